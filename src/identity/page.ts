@@ -1,0 +1,61 @@
+/** The parts of a URL that can say which page it is. */
+export interface Page {
+  host: string;
+  /** Empty, or with a leading slash and no trailing one. */
+  path: string;
+  /** Each as `name=value`. */
+  params: string[];
+  fragment: string;
+}
+
+/** Null if no parser accepts the link. */
+export function parseUrl(link: string): URL | null {
+  try {
+    return new URL(link);
+  } catch {
+    return null;
+  }
+}
+
+/** Without `www.` or a final dot. */
+export function plainHost(hostname: string): string {
+  let end = hostname.length;
+  while (end > 1 && hostname[end - 1] === '.') end--;
+  return hostname.slice(0, end).replace(/^(?:www\.(?=[^.]+\.))+/, '');
+}
+
+export function pageOf(url: URL): Page {
+  const { search, hash } = url;
+  return {
+    host: plainHost(url.hostname),
+    path: withoutTrailingSlashes(oneEncoding(url.pathname)),
+    // Links copied out of HTML often keep their &amp;.
+    params: search
+      ? oneEncoding(search.slice(1))
+          .split(/&(?:amp;)*/)
+          .filter(Boolean)
+      : [],
+    fragment: oneEncoding(hash.slice(1)),
+  };
+}
+
+export function withoutTrailingSlashes(path: string): string {
+  let end = path.length;
+  while (path[end - 1] === '/') end--;
+  return path.slice(0, end);
+}
+
+/** One character's escapes, going by the length that its first UTF-8 byte announces; or a stray percent sign. */
+const ESCAPE = /%[cd][\da-f]%[89ab][\da-f]|%e[\da-f](?:%[89ab][\da-f]){2}|%[\da-f]{2}|%/gi;
+const SAME_WHEN_ESCAPED = /^(?!\p{Default_Ignorable_Code_Point})[\p{L}\p{N}\p{M}\-._~!*'(),:@]$/u;
+
+/** Decodes what means the same either way, which also makes other scripts readable. `%2F` and `%26` stay. */
+function oneEncoding(text: string): string {
+  if (!text.includes('%')) return text;
+  return text.replace(ESCAPE, (escaped) => {
+    if (escaped === '%') return '%25';
+    const bytes = Buffer.from(escaped.replaceAll('%', ''), 'hex');
+    const character = bytes.toString();
+    return SAME_WHEN_ESCAPED.test(character) ? character : escaped.toUpperCase();
+  });
+}
