@@ -2,7 +2,9 @@ import { UsageError } from '../runtime/errors.js';
 import { MAX_EVENT_BYTES } from '../runtime/topic.js';
 import { PartialRow, type RawRow, rawRow } from './row.js';
 
-const [QUOTE, BACKSLASH, COMMA, SPACE, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\, []{}');
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
+const SPACE = 0x20;
+const REMARK_STARTS = Buffer.from('/#`');
 
 /**
  * Cuts JSON that is not laid out a row to a line into its rows: the elements of top-level arrays, and top-level objects.
@@ -30,6 +32,7 @@ class Cutter {
   /** Where the open row starts; 0 between rows. */
   private rowLine = 0;
   private depth = 0;
+  private isInRemark = false;
   private isInString = false;
   private isEscaped = false;
 
@@ -42,6 +45,7 @@ class Cutter {
       const byte = chunk[at] as number;
       if (this.rowLine === 0 && this.startsRow(byte)) {
         this.rowLine = this.line;
+        this.isInRemark = REMARK_STARTS.includes(byte);
         start = at;
       }
       if (this.rowLine !== 0) {
@@ -65,16 +69,18 @@ class Cutter {
   }
 
   private startsRow(byte: number): boolean {
-    if (byte !== (this.isInArray ? CLOSE_LIST : OPEN_LIST)) return byte > (SPACE as number) && byte !== COMMA;
+    if (byte !== (this.isInArray ? CLOSE_LIST : OPEN_LIST)) return byte > SPACE && byte !== COMMA;
     this.isInArray = !this.isInArray;
     return false;
   }
 
   private separates(byte: number): boolean {
+    if (this.isInRemark) return byte === this.newline;
     return byte === COMMA || byte === this.newline || (byte === CLOSE_LIST && this.isInArray);
   }
 
   private closes(byte: number): boolean {
+    if (this.isInRemark) return false;
     if (this.isInString) {
       // No JSON string spans lines, so a missing quote spoils only its own line.
       if (byte === this.newline || (byte === QUOTE && !this.isEscaped)) this.isInString = false;

@@ -29,5 +29,7 @@ export async function* linesOf(
 }
 
 function lineOf(line: number, bytes: Buffer, start = 0, end = bytes.length): RawRow {
-  return rawRow(line, bytes, start, end > start && bytes[end - 1] === CR ? end - 1 : end);
+  let textEnd = end;
+  while (textEnd > start && bytes[textEnd - 1] === CR) textEnd--;
+  return rawRow(line, bytes, start, textEnd);
 }

@@ -3,7 +3,7 @@ import { MAX_EVENT_BYTES } from '../runtime/topic.js';
 import { columnFinder } from './columns.js';
 import { unpacked } from './gzip.js';
 import { elementsOf } from './json-elements.js';
-import { jsonRows } from './json-rows.js';
+import { jsonRows, REMARK } from './json-rows.js';
 import { CR, LF, linesOf } from './lines.js';
 import { peek } from './peek.js';
 import type { Row } from './row.js';
@@ -20,10 +20,10 @@ interface Options {
 /** How much of a file decides its format. */
 const HEAD_BYTES = 64 * 1024;
 const BOM = Buffer.from('\uFEFF');
-const JSON_ARRAY = /^\s*\[\s*(?:[{["\]]|(?:null|true|false|[-\d.]+)\s*,|$)/;
+const JSON_ARRAY = /^\[\s*(?:[{["\]]|(?:null|true|false|[-\d.]+)\s*,|$)/;
 /** An object whose first line is left open and goes on with a field. */
-const INDENTED_OBJECT = /^\s*\{(?:[^\r\n]*[^\s}])?[ \t]*[\r\n]\s*["}]/;
-const OBJECT_LINE = /^\s*\{/;
+const INDENTED_OBJECT = /^\{(?:[^\r\n]*[^\s}])?[ \t]*[\r\n]\s*["}]/;
+const OBJECT_LINE = /^\s*\{\s*"/;
 
 /**
  * Streams the rows of JSON Lines, JSON, CSV or TSV, gzipped or not, going by the content. A bad row comes as a row with
@@ -45,31 +45,29 @@ async function rowsOf(chunks: AsyncIterable<Buffer>, { name, columns }: Options)
     (bytes, latest) => bytes >= HEAD_BYTES || (bytes === latest.length && /^\{.*\}\r?\n/.test(latest.toString())),
   );
   const text = head.toString('utf8', 0, HEAD_BYTES);
-  if (text.slice(0, 8).includes('\0')) {
-    throw new UsageError(`${name} is not UTF-8 text; save it as CSV UTF-8 or JSON, not as UTF-16, a workbook or a zip`);
-  }
-  const newline = /^[^\r\n]*\r[^\r\n]/.test(text.trimStart()) ? CR : LF;
-  const columnOf = columnFinder(columns);
-  if (JSON_ARRAY.test(text) || INDENTED_OBJECT.test(text)) return jsonRows(elementsOf(whole, newline, name), columnOf);
-
+  const notText = `${name} is not UTF-8 text; save it as CSV UTF-8 or JSON, not as UTF-16, a workbook or a zip`;
+  if (text.slice(0, 8).includes('\0')) throw new UsageError(notText);
+  const newline = /^[^\r\n]*\r+[^\r\n]/.test(text.trimStart()) ? CR : LF;
   const lines = text.split(String.fromCharCode(newline));
+  const columnOf = columnFinder(columns);
+  const jsonLines = () => jsonRows(linesOf(whole, newline, MAX_EVENT_BYTES), columnOf);
+
+  const body = lines
+    .filter((line) => !REMARK.test(line.trim()))
+    .join('\n')
+    .trimStart();
+  if (JSON_ARRAY.test(body) || INDENTED_OBJECT.test(body)) return jsonRows(elementsOf(whole, newline, name), columnOf);
+  if (body.startsWith('{') || text.trim() === '') return jsonLines();
+
+  const { findHeader, tableRows } = await import('./table-rows.js');
   const firstObject = lines.findIndex((line) => OBJECT_LINE.test(line));
-  const above = firstObject < 0 ? lines : lines.slice(0, firstObject);
-  if (above.some((line) => line.trim() !== '')) {
-    const { findHeader, tableRows } = await import('./table-rows.js');
-    const header = findHeader(
-      above.map((line) => line.trimEnd()),
-      columnOf,
-    );
-    if (header) return tableRows(whole, { ...header, newline, name, columnOf });
-    if (firstObject < 0) {
-      if (failure) throw failure.cause;
-      throw new UsageError(
-        `${name} is not JSON and has no header row; start it with column names such as ${columns.slice(0, 6).join(', ')}`,
-      );
-    }
-  }
-  return jsonRows(linesOf(whole, newline, MAX_EVENT_BYTES), columnOf);
+  const header = findHeader(firstObject < 0 ? lines : lines.slice(0, firstObject), columnOf);
+  if (header) return tableRows(whole, { ...header, newline, name, columnOf });
+  if (firstObject >= 0 || body === '') return jsonLines();
+  if (failure) throw failure.cause;
+  if (text.includes('\0')) throw new UsageError(notText);
+  const examples = columns.slice(0, 6).join(', ');
+  throw new UsageError(`${name} is not JSON and has no header row; start it with column names such as ${examples}`);
 }
 
 async function* withoutBom(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {

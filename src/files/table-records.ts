@@ -22,11 +22,11 @@ export async function* recordsOf(
     open.map((raw) => (quotingOf(raw.text, delimiter, false) === 'open' ? { ...raw, fault: UNCLOSED } : raw));
 
   for await (const lines of batches) {
-    let records: RawRow[] = [];
+    const records: RawRow[] = [];
     for (const raw of lines) {
       let quoting = quotingOf(raw.text, delimiter, open.length > 0);
       if (quoting === 'stray') {
-        records = records.concat(abandoned());
+        for (const record of abandoned()) records.push(record);
         open = [];
         quoting = quotingOf(raw.text, delimiter, false);
       }

@@ -8,9 +8,15 @@ import { MAX_QUOTED_BYTES, recordsOf } from './table-records.js';
 const DELIMITERS = [',', '\t', ';', '|'];
 const MAX_TITLE_LINES = 100;
 
-export interface Header {
+interface Header {
   line: number;
   delimiter: string;
+}
+
+interface Table extends Header {
+  name: string;
+  newline: number;
+  columnOf: ColumnFinder;
 }
 
 /** The first line that names two known columns, or failing that one, and the delimiter by which it names the most. */
@@ -30,11 +36,8 @@ export function findHeader(lines: string[], columnOf: ColumnFinder): Header | nu
   return best;
 }
 
-export async function* tableRows(
-  chunks: AsyncIterable<Buffer>,
-  options: Header & { newline: number; name: string; columnOf: ColumnFinder },
-): AsyncGenerator<Row[]> {
-  const { line, delimiter, newline, name, columnOf } = options;
+export async function* tableRows(chunks: AsyncIterable<Buffer>, table: Table): AsyncGenerator<Row[]> {
+  const { line, delimiter, newline, name, columnOf } = table;
   async function* fromHeader() {
     for await (const lines of linesOf(chunks, newline, MAX_QUOTED_BYTES)) yield lines.filter((raw) => raw.line >= line);
   }
@@ -50,7 +53,7 @@ export async function* tableRows(
         header = cells;
         names = namesOf(cells, columnOf, name);
       } else if (!cells) rows.push(badRow(raw, fault));
-      else if (!isFiller(cells, header)) rows.push(tableRow(raw, cells, names, delimiter));
+      else if (!isFiller(cells, header)) rows.push(tableRow(raw, cells, names, table));
     }
     yield rows;
   }
@@ -58,9 +61,15 @@ export async function* tableRows(
 
 function cellsOf(text: string, delimiter: string): string[] | null {
   if (!text.includes('"')) return text.split(delimiter).map((cell) => cell.trim());
+  // Trimming on the right reads `"a" ,b` but refuses `"Sluice" is out`, which tab-separated files leave unescaped.
+  return quotedCellsOf(text, delimiter, true) ?? quotedCellsOf(text, delimiter, false);
+}
+
+function quotedCellsOf(text: string, delimiter: string, rtrim: boolean): string[] | null {
   try {
-    const [cells = []] = parse(text, { delimiter, record_delimiter: '\0\n\0', relax_quotes: true, ltrim: true });
-    return cells.map((cell) => cell.trim());
+    // The text is one record, and no line in it ends with a carriage return.
+    const records = parse(text, { delimiter, record_delimiter: '\r\n', relax_quotes: true, ltrim: true, rtrim });
+    return records[0]?.map((cell) => cell.trim()) ?? [];
   } catch {
     return null;
   }
@@ -81,21 +90,29 @@ function namesOf(header: string[], columnOf: ColumnFinder, file: string): string
   return [...names];
 }
 
-/** An empty row, or the header again where two files were joined. */
+/** An empty row, a Markdown code fence, or the header again where two files were joined. */
 function isFiller(cells: string[], header: string[]): boolean {
+  if (cells.length === 1 && cells[0] === '```') return true;
   return cells.every((cell) => cell === '') || header.every((cell, index) => cell === cells[index]);
 }
 
-function tableRow(raw: RawRow, cells: string[], names: string[], delimiter: string): Row {
+function tableRow(raw: RawRow, cells: string[], names: string[], { delimiter, columnOf }: Table): Row {
+  if (cells.some((cell, index) => index >= names.length && cell !== '')) {
+    const fix = `put quotes around a cell that holds ${JSON.stringify(delimiter)}`;
+    return badRow(raw, `the row has ${cells.length} cells and the header has ${names.length}; ${fix}`);
+  }
   const value: Record<string, unknown> = {};
-  for (const [index, cell] of cells.entries()) {
-    if (cell === '') continue;
-    const name = names[index];
-    if (name === undefined) {
-      const fix = `put quotes around a cell that holds ${JSON.stringify(delimiter)}`;
-      return badRow(raw, `the row has ${cells.length} cells and the header has ${names.length}; ${fix}`);
-    }
-    setField(value, name, cell);
+  for (const [index, cell] of cells.slice(0, names.length).entries()) {
+    const name = names[index] as string;
+    // An empty cell still shows that the table has the column, which tells decisions from signals.
+    if (columnOf(name) !== null) setField(value, name, cell || null);
+    else if (cell !== '') setField(value, name, asInJson(cell));
   }
   return { line: raw.line, value };
+}
+
+/** An unknown column has no reader to give it a type. A cell is a number if that loses nothing: 12, but not 007 or 1.50. */
+function asInJson(cell: string): string | number {
+  const number = Number(cell);
+  return Math.abs(number) <= Number.MAX_SAFE_INTEGER && String(number) === cell ? number : cell;
 }

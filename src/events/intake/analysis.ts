@@ -8,10 +8,12 @@ import { isAbsent, parsedJson, readTags, readText } from './values.js';
 
 const FIELDS = Object.keys(Analysis.shape);
 export const ANALYSIS_COLUMNS = [...FIELDS, ...FIELDS.map((field) => `analysis.${field}`)];
+const IS_COLUMN = new Set(['analysis', ...ANALYSIS_COLUMNS]);
 const sortFields = fieldSorter(FIELDS);
 
 /** Gathers an analysis from a signal's `analysis` and its columns. What is no part of one is added to `others`. */
 export function readAnalysis(row: Fields, others: Fields): Analysis | null {
+  if (!Object.keys(row).some((column) => IS_COLUMN.has(column))) return null;
   const given = isAbsent(row.analysis) ? {} : parsedJson(row.analysis);
   if (!isObject(given)) throw refusal('analysis', given, 'is not an object; write it like {"icpScore": 0.8}');
   const { known, others: unknown } = sortFields(given);

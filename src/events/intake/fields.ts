@@ -51,12 +51,17 @@ export function wrongTopic(type: EventType): BadEvent {
   return refusal('type', type, `does not belong on this topic; send it to ${topic}`);
 }
 
-const sortTelling = fieldSorter(['type', 'subject', 'decision', 'source']);
+const tellingColumnOf = columnFinder(['type', 'subject', 'decision', 'source']);
 
-/** A row's `type`. Without one it is a signal, unless it has the fields of a decision. */
+/** A row's `type`. Without one it is a signal, unless it looks like a decision, even a half-filled one. */
 export function typeOf(row: Fields): EventType {
-  const { type, subject, decision, source } = sortTelling(row).known;
-  const isDecision =
-    source === undefined ? (subject ?? decision) !== undefined : subject !== undefined && decision !== undefined;
-  return readType(type) ?? (isDecision ? 'decision' : 'signal');
+  const telling: Fields = {};
+  for (const key of Object.keys(row)) {
+    const column = tellingColumnOf(key);
+    if (column !== null) telling[column] ??= isAbsent(row[key]) ? null : row[key];
+  }
+  const { type, subject, decision, source } = telling;
+  const hasEither = (subject ?? decision ?? null) !== null;
+  const hasBothColumns = subject !== undefined && decision !== undefined;
+  return readType(type) ?? (hasEither && (hasBothColumns || (source ?? null) === null) ? 'decision' : 'signal');
 }

@@ -4,7 +4,7 @@ import { readText } from './values.js';
 /** Only the scheme is checked, because real links exist that no URL parser accepts. */
 const WEB_URL = /^https?:\/\/./i;
 const REPO =
-  /^(?:(?:https?:\/\/)?(?:www\.)?github\.com\/|git@github\.com:)?(\w[\w-]{0,99}\/(?!\.+\/?$)[\w.-]{1,100}?)(?:\.git)*\/?$/i;
+  /^(?:(?:https?:\/\/)?(?:www\.)?github\.com\/|git@github\.com:)?(\w[\w-]{0,99}\/[\w.-]{1,100}?)(?:\.git)*\/?$/i;
 
 export function readUrl(value: unknown): string | null {
   const url = readText('url', value);
@@ -17,6 +17,6 @@ export function readRepoId(value: unknown): string | null {
   const text = readText('repoId', value);
   if (text === null) return null;
   const repoId = REPO.exec(text)?.[1];
-  if (repoId && !repoId.toLowerCase().endsWith('/.git')) return repoId;
+  if (repoId && !/\/(?:\.+|\.git)$/i.test(repoId)) return repoId;
   throw refusal('repoId', text, 'is not a GitHub repo; write it as owner/repo');
 }

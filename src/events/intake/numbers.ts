@@ -1,5 +1,5 @@
 import { refusal } from './refusal.js';
-import { readText } from './values.js';
+import { isPlaceholder } from './values.js';
 
 const PLAIN = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const COMMA_THOUSANDS = /^[+-]?[1-9]\d{0,2}(?:(?:,\d{2})*|(?:,\d{3})*),\d{3}(?:\.\d+)?$/;
@@ -11,9 +11,13 @@ const MAX_CHARS = 64;
 export function readNumber(field: string, value: unknown): number | null {
   // Adding 0 turns -0, which JSON cannot carry, into 0.
   if (typeof value === 'number' && Number.isFinite(value)) return value + 0;
-  const text = typeof value === 'string' ? readText(field, value) : value;
-  if (text === null || text === undefined) return null;
-  const number = typeof text === 'string' && text.length <= MAX_CHARS ? spelled(field, text) : Number.NaN;
+  if (value === null || value === undefined) return null;
+  let number = Number.NaN;
+  if (typeof value === 'string') {
+    const text = value.trim();
+    if (isPlaceholder(text)) return null;
+    if (text.length <= MAX_CHARS) number = spelled(field, text.normalize('NFKC'));
+  }
   if (!Number.isFinite(number)) throw refusal(field, value, 'is not a number; write it like 0.8 or 1200');
   return number + 0;
 }

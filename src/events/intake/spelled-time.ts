@@ -5,14 +5,16 @@ import { refusal } from './refusal.js';
 const MAX_CHARS = 100;
 export const TIME_FIX = 'write it like 2026-03-24T09:00:00Z';
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
-/** The names that mail and feeds define. Most others, such as IST and BST, stand for several zones. */
+/** Other names, such as CST, IST and BST, stand for several zones. */
 const ZONE_HOURS = new Map(
-  Object.entries({ est: -5, edt: -4, cst: -6, cdt: -5, mst: -7, mdt: -6, pst: -8, pdt: -7, cet: 1, cest: 2 }),
+  Object.entries({ est: -5, edt: -4, cdt: -5, mst: -7, mdt: -6, pst: -8, pdt: -7, cet: 1, cest: 2 }),
 );
 
 const COMPACT = /^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)?(?!\d)|$)/;
 const WEEKDAY = /^(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?,? ?/;
 const CLOCK = /(?:^|t|,? (?:at )?)(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,](\d+))?)?|(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b\.?)?/;
+/** JavaScript, Java and Go follow the offset with the zone's name. */
+const NAMED_OFFSET = /(:\d\d(?:\.\d+)? ?(?:z|(?:gmt)?[+-]\d\d:?\d\d))(?: \([a-z ]+\)|\[[\w/+-]+\]| [a-z]{3,5})$/;
 const OFFSET = /^(?:z|utc?|gmt)? ?(?:([+-])(\d\d?)(?::?([0-5]\d))?)?$/;
 
 /** A date with or without a time, in any spelling that has one meaning. With no zone it is UTC. */
@@ -25,9 +27,7 @@ export function spelledTimeMs(field: string, given: string): number {
     .toLowerCase()
     .replace(/\s+/g, ' ')
     .replace(WEEKDAY, '')
-    .replace(/(?<=\d|z) ?(?:\([a-z ]+\)|\[[\w/+-]+\])$/, (name, at, all) =>
-      /(?:z|[+-][\d:]{4,5})$/.test(all.slice(0, at)) ? '' : name,
-    )
+    .replace(NAMED_OFFSET, '$1')
     .replace(
       COMPACT,
       (_, y, m, d, hour = '00', minute = '00', second = '00') => `${y}-${m}-${d}t${hour}:${minute}:${second}`,
@@ -43,7 +43,7 @@ export function spelledTimeMs(field: string, given: string): number {
 }
 
 function dateMs(text: string, refuse: (problem: string) => never): number {
-  const parts = text.replace(/(?<=\d)(?:st|nd|rd|th)\b(?: of)?/, '').match(/\d+|[^\d ,./-]+/g) ?? [];
+  const parts = text.replace(/(?<=\d)(?:st|nd|rd|th)\b(?: of)?/, '').match(/\d+|[^\d ,./年月日-]+/g) ?? [];
   if (parts.length !== 3) return Number.NaN;
   const [first, second, third] = parts as [string, string, string];
   if (/^\d{4}$/.test(first)) return dayMs(Number(first), monthOf(second), Number(third));
@@ -72,8 +72,7 @@ function timeOfDayMs([, hours, minute = '0', second = '0', fraction = '', half]:
 function zoneMs(zone: string, refuse: (problem: string) => never): number {
   const named = ZONE_HOURS.get(zone);
   if (named !== undefined) return named * HOUR_MS;
-  // Go prints both: `+0100 CET`.
-  const offset = OFFSET.exec(zone.replace(/(?<=\d) [a-z]{3,5}$/, ''));
+  const offset = OFFSET.exec(zone);
   if (!offset || Number(offset[2]) > 14)
     return refuse('has no time zone that is known; use Z or an offset such as +01:00');
   const [, sign, hours = '0', minutes = '0'] = offset;

@@ -1,7 +1,8 @@
-import { FOREVER_MS, HOUR_MS, SECOND_MS } from '../../runtime/time.js';
+import { DAY_MS, FOREVER_MS, HOUR_MS, SECOND_MS } from '../../runtime/time.js';
 import { dayMs, isoUtcMs } from './calendar.js';
 import { refusal } from './refusal.js';
 import { spelledTimeMs, TIME_FIX } from './spelled-time.js';
+import { isPlaceholder } from './values.js';
 
 /**
  * Epoch numbers of ten digits are seconds (2001 to 2286), and longer ones milliseconds. So no time is ever stored as a
@@ -25,7 +26,7 @@ export function readAt(value: unknown, nowMs: number): number {
 /** A time that may be unknown. Programs write an unknown time as the start of 1970 or of the year 1. */
 export function readTime(field: string, value: unknown): number | null {
   const ms = timeMs(field, value);
-  return (ms >= 0 && ms < MIN_MS) || ms <= YEAR_1_MS ? null : ms;
+  return (ms > -DAY_MS && ms < MIN_MS) || ms <= YEAR_1_MS ? null : ms;
 }
 
 /** 0 if absent. */
@@ -42,7 +43,7 @@ function timeMs(field: string, value: unknown): number {
 }
 
 function textMs(field: string, text: string): number {
-  if (text === '') return 0;
+  if (isPlaceholder(text)) return 0;
   const isNumber = /^\d+(?:\.\d+)?$/.test(text) && !/^(?:19|20)\d{6}(?:\d{6})?$/.test(text);
   return isNumber ? numberMs(field, Number(text)) : spelledTimeMs(field, text);
 }
@@ -52,5 +53,6 @@ function numberMs(field: string, number: number): number {
   if (number >= MIN_SECONDS) return Math.round(number * SECOND_MS);
   if (Number.isInteger(number) && number >= 19_000_101 && number < 21_000_000)
     return spelledTimeMs(field, String(number));
-  throw refusal(field, number, `is not a time in epoch seconds or milliseconds; ${TIME_FIX}`);
+  const cause = number < 100_000 ? "may be a spreadsheet's day number" : 'is not epoch seconds or milliseconds';
+  throw refusal(field, number, `${cause}; ${TIME_FIX}`);
 }

@@ -10,6 +10,11 @@ export function isAbsent(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === 'string' && value.trim() === '');
 }
 
+/** What spreadsheets, databases and data frames write for a missing number or time. As text, these are real words. */
+export function isPlaceholder(text: string): boolean {
+  return /^(?:|-|–|—|#?n\/a|na|nan|nat|null|none|\\N)$/i.test(text);
+}
+
 /** Trimmed, with half characters replaced as UTF-8 would replace them, so that storing it changes nothing. */
 export function readText(field: string, value: unknown): string | null {
   if (value === undefined || value === null) return null;
