@@ -46,7 +46,7 @@ async function rowsOf(chunks: AsyncIterable<Buffer>, { name, columns }: Options)
   );
   const text = head.toString('utf8', 0, HEAD_BYTES);
   const notText = `${name} is not UTF-8 text; save it as CSV UTF-8 or JSON, not as UTF-16, a workbook or a zip`;
-  if (text.slice(0, 8).includes('\0')) throw new UsageError(notText);
+  if (text.slice(0, 8).split('\n')[0]?.includes('\0')) throw new UsageError(notText);
   const newline = /^[^\r\n]*\r+[^\r\n]/.test(text.trimStart()) ? CR : LF;
   const lines = text.split(String.fromCharCode(newline));
   const columnOf = columnFinder(columns);

@@ -89,6 +89,7 @@ describe('a bad row', () => {
   it.each([
     ['broken JSON', `${a}\n{"source":\n${b}`, 2, /not valid JSON/],
     ['a broken first line', `{"source":\n${JSONL}`, 1, /not valid JSON/],
+    ['a line of zero bytes', `\n\0\0\n${JSONL}`, 2, /not valid JSON/],
     ['a first line of prose', `oops\n${JSONL}`, 1, /not valid JSON/],
     ['a line that is no object', `${a}\n[1]\n${b}`, 2, /not a JSON object/],
     ['an element that is no object', `[${a},${b},null]`, 1, /not a JSON object/],
