@@ -6,6 +6,8 @@ export const MAX_EVENT_BYTES = 256 * 1024;
 
 export interface Topic<Event = unknown> extends TopicSpec {
   definition: z.ZodObject & z.ZodType<Event>;
+  /** Meant for outside tools too: with a schema registry, its records are in Confluent's wire format. */
+  isPublic: boolean;
   /** Many events a record, for speed. Only Sluice reads such a topic; `export` unpacks it. */
   isPacked: boolean;
   /** The text whose hash picks the partition. Without it an event stays in the partition of the task that wrote it. */
@@ -26,5 +28,5 @@ export function topic<Event>(
   definition: z.ZodObject & z.ZodType<Event>,
   options: Options<NoInfer<Event>> = {},
 ): Topic<Event> {
-  return { name, definition, isBroadcast: false, isCompacted: false, isPacked: false, ...options };
+  return { name, definition, isBroadcast: false, isCompacted: false, isPublic: false, isPacked: false, ...options };
 }

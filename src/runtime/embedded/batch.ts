@@ -1,0 +1,66 @@
+import type { LogRecord, NewRecord } from '../log.js';
+
+/*
+ * A batch is records laid end to end. Each is its distance from the batch's first offset, its key's length and its
+ * value's length (32 bits each, little-endian, -1 for null), then the key and the value.
+ */
+const RECORD_HEADER_BYTES = 12;
+export const BATCH_BYTES = 1024 * 1024;
+
+export interface EncodedBatch {
+  bytes: Buffer;
+  /** How many offsets it covers. */
+  span: number;
+}
+
+export function encodeBatches(records: NewRecord[]): EncodedBatch[] {
+  const batches: EncodedBatch[] = [];
+  for (let first = 0; first < records.length; ) {
+    let last = first;
+    // A string key takes three bytes a character at most.
+    let room = 0;
+    while (last < records.length && room < BATCH_BYTES) {
+      const { key, value } = records[last++] as NewRecord;
+      room += RECORD_HEADER_BYTES + (key?.length ?? 0) * 3 + (value?.length ?? 0);
+    }
+    batches.push({ bytes: encode(records.slice(first, last), room), span: last - first });
+    first = last;
+  }
+  return batches;
+}
+
+function encode(records: NewRecord[], room: number): Buffer {
+  const bytes = Buffer.allocUnsafe(room);
+  let at = 0;
+  records.forEach(({ key, value }, distance) => {
+    const keyAt = at + RECORD_HEADER_BYTES;
+    const keyBytes = key === null ? 0 : typeof key === 'string' ? bytes.write(key, keyAt) : key.copy(bytes, keyAt);
+    bytes.writeInt32LE(distance, at);
+    bytes.writeInt32LE(key === null ? -1 : keyBytes, at + 4);
+    bytes.writeInt32LE(value?.length ?? -1, at + 8);
+    if (value) bytes.set(value, keyAt + keyBytes);
+    at = keyAt + keyBytes + (value?.length ?? 0);
+  });
+  return bytes.subarray(0, at);
+}
+
+/** Adds the batch's records from offset `from` on. They share its bytes. */
+export function decodeBatch(
+  bytes: Buffer,
+  base: number,
+  timestampMs: number,
+  from: number,
+  records: LogRecord[],
+): void {
+  for (let at = 0; at < bytes.length; ) {
+    const offset = base + bytes.readInt32LE(at);
+    const keyBytes = bytes.readInt32LE(at + 4);
+    const valueBytes = bytes.readInt32LE(at + 8);
+    const keyAt = at + RECORD_HEADER_BYTES;
+    const valueAt = keyAt + Math.max(0, keyBytes);
+    at = valueAt + Math.max(0, valueBytes);
+    if (offset < from) continue;
+    const key = keyBytes < 0 ? null : bytes.subarray(keyAt, valueAt);
+    records.push({ offset, timestampMs, key, value: valueBytes < 0 ? null : bytes.subarray(valueAt, at) });
+  }
+}

@@ -1,0 +1,99 @@
+import { BadEvent } from './errors.js';
+import type { Cursor, Log, LogRecord, Page } from './log.js';
+import type { Topic } from './topic.js';
+import type { Wire } from './wire/wire.js';
+
+const WAIT_MS = 100;
+/** A writer that died leaves a transaction open until it times out. What lies behind one cannot be read until then. */
+const DEFAULT_PATIENCE_MS = 2000;
+const NEVER = new AbortController().signal;
+
+export interface ReadOptions {
+  stop?: AbortSignal;
+  /** How long to wait at an open transaction before ending early. */
+  patienceMs?: number;
+}
+
+/** Pages from the cursors up to where their partitions end now, with no consumer group. */
+export async function* readToEnd(
+  log: Log,
+  cursors: Cursor[],
+  { stop = NEVER, patienceMs = DEFAULT_PATIENCE_MS }: ReadOptions = {},
+): AsyncGenerator<{ cursor: Cursor; page: Page }> {
+  const reader = log.reader();
+  try {
+    let open = cursors.map((cursor) => ({ cursor, end: Number.POSITIVE_INFINITY }));
+    let advancedAtMs = performance.now();
+    for (let waitMs = 0; open.length > 0 && performance.now() - advancedAtMs < patienceMs; waitMs = WAIT_MS) {
+      const pages = await reader.read(
+        open.map(({ cursor }) => cursor),
+        waitMs,
+        stop,
+      );
+      for (const [index, shard] of open.entries()) {
+        const page = pages[index] as Page;
+        if (waitMs === 0) [shard.end, advancedAtMs] = [page.end, performance.now()];
+        if (page.next <= shard.cursor.from) continue;
+        yield { cursor: shard.cursor, page };
+        shard.cursor = { ...shard.cursor, from: page.next };
+        advancedAtMs = performance.now();
+      }
+      open = open.filter(({ cursor, end }) => cursor.from < end);
+    }
+  } finally {
+    await reader.close();
+  }
+}
+
+export function partitionsOf(log: Log, topic: Pick<Topic, 'isBroadcast'>): number[] {
+  return Array.from({ length: topic.isBroadcast ? 1 : log.partitions }, (_, partition) => partition);
+}
+
+export interface Stored<Event> {
+  event: Event;
+  partition: number;
+  record: LogRecord;
+}
+
+/** A page's events. A bad record is passed over: the stage that reads the topic reports it. */
+export async function eventsOf<Event>(
+  wire: Wire,
+  topic: Topic<Event>,
+  partition: number,
+  page: Page,
+): Promise<Stored<Event>[]> {
+  await wire.prepareToRead(page.records, NEVER);
+  const stored: Stored<Event>[] = [];
+  for (const record of page.records) {
+    try {
+      for (const event of wire.read(topic, record)) stored.push({ event, partition, record });
+    } catch (error) {
+      if (!(error instanceof BadEvent)) throw error;
+    }
+  }
+  return stored;
+}
+
+/** A whole topic, a page at a time; in order within each partition. */
+export async function* readTopic<Event>(
+  { log, wire }: { log: Log; wire: Wire },
+  topic: Topic<Event>,
+  options?: ReadOptions,
+): AsyncGenerator<Stored<Event>[]> {
+  const cursors = partitionsOf(log, topic).map((partition) => ({ topic: topic.name, partition, from: 0 }));
+  for await (const { cursor, page } of readToEnd(log, cursors, options))
+    yield eventsOf(wire, topic, cursor.partition, page);
+}
+
+/** The event at one position of a topic that is not packed, if the log still has it. */
+export async function readEventAt<Event>(
+  { log, wire }: { log: Log; wire: Wire },
+  topic: Topic<Event>,
+  { partition, offset }: { partition: number; offset: number },
+): Promise<Event | null> {
+  for await (const { page } of readToEnd(log, [{ topic: topic.name, partition, from: offset }])) {
+    const records = page.records.filter((record) => record.offset === offset);
+    return (await eventsOf(wire, topic, partition, { ...page, records }))[0]?.event ?? null;
+  }
+  return null;
+}

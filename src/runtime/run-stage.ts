@@ -1,0 +1,45 @@
+import type { Environment } from './environment.js';
+import type { ClaimOptions, Lease } from './log.js';
+import type { Stage } from './stage.js';
+import { LeaseLost } from './task/committer.js';
+import { runTask } from './task/run-task.js';
+import { backoffMs, pause } from './waiting.js';
+
+export type RunOptions = Pick<ClaimOptions, 'stop' | 'isStandby'>;
+
+/** A task that ran this long before it lost its lease was healthy. */
+const HEALTHY_MS = 5000;
+
+/** Runs every partition of the stage that the log gives this process, until stopped or until one fails for good. */
+export async function runStage(stage: Stage, environment: Environment, options: RunOptions): Promise<void> {
+  const { log, homes, logger } = environment;
+  const failure = new AbortController();
+  const stop = AbortSignal.any([options.stop, failure.signal]);
+  const partitions = Array.from({ length: log.partitions }, (_, partition) => partition);
+  const warmPartitions = partitions.filter((partition) => homes.has(stage.name, partition));
+  const losses = partitions.map(() => 0);
+
+  async function hold(lease: Lease): Promise<void> {
+    const { partition } = lease;
+    const startedMs = performance.now();
+    try {
+      await runTask(stage, lease, environment);
+    } catch (error) {
+      if (error instanceof LeaseLost) {
+        logger.warn({ stage: stage.name, partition, cause: error.message }, 'a commit failed: restoring the task');
+        const inARow = performance.now() - startedMs > HEALTHY_MS ? 0 : (losses[partition] ?? 0);
+        losses[partition] = inARow + 1;
+        await pause(backoffMs(inARow, 10, HEALTHY_MS), lease.revoked);
+      } else {
+        failure.abort(error);
+      }
+    } finally {
+      await lease.release();
+    }
+  }
+
+  for await (const lease of log.claim(stage.name, { stop, isStandby: options.isStandby, warmPartitions })) {
+    hold(lease).catch((error) => failure.abort(error));
+  }
+  failure.signal.throwIfAborted();
+}

@@ -1,0 +1,23 @@
+import type { Change, KeyValues } from './stores.js';
+
+/** Scratch state, for runs that must leave no trace. */
+export class MemoryStore implements KeyValues {
+  readonly values = new Map<string, Buffer>();
+
+  async get(keys: string[]): Promise<(Buffer | null)[]> {
+    return keys.map((key) => this.values.get(key) ?? null);
+  }
+
+  async scan(prefix: string): Promise<[string, Buffer][]> {
+    return [...this.values].filter(([key]) => key.startsWith(prefix));
+  }
+
+  async write(changes: Change[]): Promise<void> {
+    for (const { key, value } of changes) {
+      if (value) this.values.set(key.toString(), value);
+      else this.values.delete(key.toString());
+    }
+  }
+
+  async close(): Promise<void> {}
+}

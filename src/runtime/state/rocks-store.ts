@@ -1,0 +1,50 @@
+import RocksDB from 'rocksdb-native';
+import type { Change, KeyValues } from './stores.js';
+
+/** Above any byte of UTF-8. */
+const AFTER_ALL_TEXT = Buffer.from([0xff]);
+/** More than this in the write-ahead log is flushed on closing, since the next start would have to replay it. */
+const FLUSH_ON_CLOSE_BYTES = 256 * 1024;
+
+export class RocksStore implements KeyValues {
+  private writtenBytes = 0;
+
+  private constructor(private readonly db: RocksDB) {}
+
+  static async open(folder: string): Promise<RocksStore> {
+    const db = new RocksDB(folder, { writeBufferSize: 16 * 1024 * 1024, maxBackgroundJobs: 2, maxOpenFiles: 256 });
+    await db.ready();
+    return new RocksStore(db);
+  }
+
+  async get(keys: string[]): Promise<(Buffer | null)[]> {
+    const batch = this.db.read({ capacity: keys.length || 1, autoDestroy: true });
+    const values = Promise.all(keys.map((key) => batch.get(key)));
+    return (await Promise.all([values, batch.flush()]))[0];
+  }
+
+  async scan(prefix: string): Promise<[string, Buffer][]> {
+    const range = { gte: prefix, lt: Buffer.concat([Buffer.from(prefix), AFTER_ALL_TEXT]) };
+    const rows: [string, Buffer][] = [];
+    for await (const { key, value } of this.db.iterator(range, { capacity: 256 })) rows.push([key.toString(), value]);
+    return rows;
+  }
+
+  async write(changes: Change[]): Promise<void> {
+    const batch = this.db.write({ capacity: changes.length || 1, autoDestroy: true });
+    for (const { key, value } of changes) {
+      if (value) batch.tryPut(key, value);
+      else batch.tryDelete(key);
+      this.writtenBytes += value?.length ?? 0;
+    }
+    await batch.flush();
+  }
+
+  async close(): Promise<void> {
+    try {
+      if (this.writtenBytes > FLUSH_ON_CLOSE_BYTES) await this.db.flush();
+    } finally {
+      await this.db.close();
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type avro from 'avsc';
+import type { z } from 'zod';
+import { BadEvent, messageOf, UsageError } from '../errors.js';
+import { packageRoot } from '../package-root.js';
+import { type AvroRecord, avroSchemaOf } from '../schema/avro-schema.js';
+import { type AvroType, avroType } from './avro-type.js';
+import { SINGLE_OBJECT_HEADER_BYTES, SINGLE_OBJECT_MAGIC } from './fingerprint.js';
+
+export interface Decoded<Event> {
+  value: Event;
+  /** Where its bytes end. */
+  offset: number;
+}
+
+/** A schema that no release up to this one has written. */
+export class UnknownSchema extends UsageError {}
+
+/** One event type in Avro's single-object encoding. It reads what every earlier release wrote. */
+export class Codec<Event> {
+  readonly schema: AvroRecord;
+  readonly type: avro.Type;
+  readonly header: Buffer;
+  private readonly fingerprint: [low: number, high: number];
+  private readonly resolvers = new Map<string, avro.Resolver>();
+
+  constructor(definition: z.ZodObject) {
+    this.schema = avroSchemaOf(definition);
+    ({ type: this.type, header: this.header } = avroType(this.schema));
+    this.fingerprint = [this.header.readInt32LE(2), this.header.readInt32LE(6)];
+  }
+
+  encode(event: Event): Buffer {
+    return Buffer.concat([this.header, this.type.toBuffer(event)]);
+  }
+
+  decode(bytes: Buffer, start = 0): Decoded<Event> {
+    const body = start + SINGLE_OBJECT_HEADER_BYTES;
+    if (body > bytes.length || bytes.readUInt16BE(start) !== SINGLE_OBJECT_MAGIC) {
+      throw new BadEvent('the record is neither JSON nor Avro');
+    }
+    const [low, high] = this.fingerprint;
+    const isCurrent = bytes.readInt32LE(start + 2) === low && bytes.readInt32LE(start + 6) === high;
+    return decodeBody(this.type, bytes, body, isCurrent ? undefined : this.resolver(bytes.subarray(start, body)));
+  }
+
+  private resolver(header: Buffer): avro.Resolver {
+    const name = header.toString('hex', 2);
+    let resolver = this.resolvers.get(name);
+    if (!resolver) {
+      const writer = releasedTypes().find((old) => old.header.equals(header) && old.type.name === this.type.name);
+      if (!writer)
+        throw new UnknownSchema(
+          `the record has the schema ${name}, which is no ${this.schema.name} that this release knows`,
+        );
+      resolver = this.type.createResolver(writer.type);
+      this.resolvers.set(name, resolver);
+    }
+    return resolver;
+  }
+}
+
+export function decodeBody<Event>(
+  type: avro.Type,
+  bytes: Buffer,
+  start: number,
+  resolver?: avro.Resolver,
+): Decoded<Event> {
+  let decoded: Decoded<Event>;
+  try {
+    decoded = type.decode(bytes, start, resolver);
+  } catch (error) {
+    throw new BadEvent(`the Avro is corrupt: ${messageOf(error)}`);
+  }
+  if (!(decoded.offset >= start)) throw new BadEvent('the Avro is corrupt: it ends early');
+  return decoded;
+}
+
+const codecs = new WeakMap<z.ZodObject, Codec<unknown>>();
+
+/** Compiled on first use, so that a command pays only for the schemas it meets. */
+export function codecOf<Event>(definition: z.ZodObject & z.ZodType<Event>): Codec<Event> {
+  let codec = codecs.get(definition);
+  if (!codec) {
+    codec = new Codec(definition);
+    codecs.set(definition, codec);
+  }
+  return codec as Codec<Event>;
+}
+
+let released: AvroType[] | undefined;
+
+function releasedTypes(): AvroType[] {
+  const folder = join(packageRoot(), 'schemas', 'released');
+  released ??= readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith('.avsc'))
+    .map((file) => avroType(JSON.parse(readFileSync(join(folder, file), 'utf8'))));
+  return released;
+}

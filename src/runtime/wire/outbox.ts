@@ -1,0 +1,91 @@
+import { BadEvent } from '../errors.js';
+import { MAX_RECORD_BYTES, type NewRecord, type Write } from '../log.js';
+import type { Partitioner } from '../partitioner.js';
+import type { Topic } from '../topic.js';
+import { codecOf } from './codec.js';
+import type { Wire } from './wire.js';
+
+/** Also the size of a full pack. */
+const SLAB_BYTES = 256 * 1024;
+const FIRST_SLAB_BYTES = 4 * 1024;
+
+/** Gathers events as records, by topic and partition, until they are taken for a commit. */
+export class Outbox {
+  /** Roughly what has gathered since the last `take`. */
+  bytes = 0;
+  private readonly lanes = new Map<Topic, Lane[]>();
+
+  constructor(
+    private readonly wire: Wire,
+    private readonly partitioner: Partitioner,
+    private readonly ownPartition = 0,
+  ) {}
+
+  /** Throws `BadEvent`, and adds nothing, if the event is larger than `maxBytes`. */
+  add<Event>(topic: Topic<Event>, event: Event, maxBytes = MAX_RECORD_BYTES): void {
+    const route = topic.route?.(event);
+    const partition = topic.isBroadcast ? 0 : route === undefined ? this.ownPartition : this.partitioner.of(route);
+    let lanes = this.lanes.get(topic);
+    if (!lanes) {
+      lanes = [];
+      this.lanes.set(topic, lanes);
+    }
+    lanes[partition] ??= new Lane(topic, partition, this.wire.headerOf(topic));
+    this.bytes += lanes[partition].add(event, topic.key?.(event) ?? route ?? null, maxBytes);
+  }
+
+  take(): Write[] {
+    this.bytes = 0;
+    return [...this.lanes.values()]
+      .flat()
+      .map((lane) => lane.take())
+      .filter((write) => write.records.length > 0);
+  }
+}
+
+/** Encodes straight into slabs, so that an event costs no allocation and no copy. */
+class Lane {
+  private records: NewRecord[] = [];
+  private slab = Buffer.allocUnsafe(FIRST_SLAB_BYTES);
+  /** The bytes from `start` to `end` are not in a record yet. */
+  private start = 0;
+  private end = 0;
+  private readonly type;
+
+  constructor(
+    private readonly topic: Topic,
+    private readonly partition: number,
+    private readonly header: Buffer,
+  ) {
+    this.type = codecOf(topic.definition).type;
+  }
+
+  add(event: unknown, key: string | null, maxBytes: number): number {
+    const { header } = this;
+    let end = this.type.encode(event, this.slab, this.end + header.length);
+    const size = (end < 0 ? this.slab.length - end : end) - this.end;
+    if (size > maxBytes) throw new BadEvent(`the event is over the limit of ${maxBytes / 1024} KiB`);
+    if (end < 0) {
+      this.cut(null);
+      this.slab = Buffer.allocUnsafe(Math.max(size, Math.min(SLAB_BYTES, this.slab.length * 4)));
+      this.start = this.end = 0;
+      end = this.type.encode(event, this.slab, header.length);
+    }
+    this.slab.set(header, this.end);
+    this.end = end;
+    if (!this.topic.isPacked) this.cut(key);
+    return size;
+  }
+
+  take(): Write {
+    this.cut(null);
+    const { records } = this;
+    this.records = [];
+    return { topic: this.topic.name, partition: this.partition, records };
+  }
+
+  private cut(key: string | null): void {
+    if (this.end > this.start) this.records.push({ key, value: this.slab.subarray(this.start, this.end) });
+    this.start = this.end;
+  }
+}
