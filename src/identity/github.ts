@@ -9,7 +9,9 @@ const NOT_OWNERS = new Set(
 );
 
 const REPO_PATH = /^\/([\w-]+)\/([\w.-]+)(\/.*)?$/;
-const FRONT_PAGE = /^(?:\/(?:tree|blob)\/[^/]+(?:\/readme(?:\.(?:md|markdown|rst|txt|adoc|asciidoc|org|rdoc))?)?)?$/i;
+const README = String.raw`/readme(?:\.(?:md|markdown|rst|txt|adoc|asciidoc|org|rdoc))?`;
+const FRONT_PAGE = new RegExp(`^(?:/(?:tree|blob)/[^/]+(?:${README})?)?$`, 'i');
+const RAW_README = new RegExp(`^(?:(?:/refs/heads)?/[^/]+${README})?$`, 'i');
 
 /** `owner/repo`, case-folded and without `.git`; null if that leaves no name. */
 export function repoNamed(owner: string, name: string): string | null {
@@ -22,9 +24,9 @@ export function repoNamed(owner: string, name: string): string | null {
 export function placeInRepo(page: Page): { repo: string; path: string } | null {
   const isRaw = page.host === 'raw.githubusercontent.com';
   if (page.host !== 'github.com' && !isRaw) return null;
-  const [, owner, name, rest = ''] = REPO_PATH.exec(page.path) ?? [];
+  const [, owner, name, path = ''] = REPO_PATH.exec(page.path) ?? [];
   if (!owner || !name || NOT_OWNERS.has(owner.toLowerCase())) return null;
   const repo = repoNamed(owner, name);
-  const path = isRaw ? `/blob${rest.replace(/^\/refs\/heads(?=\/)/, '')}` : rest;
-  return repo === null ? null : { repo, path: FRONT_PAGE.test(path) ? '' : path };
+  const isFront = (isRaw ? RAW_README : FRONT_PAGE).test(path);
+  return repo === null ? null : { repo, path: isFront ? '' : path };
 }

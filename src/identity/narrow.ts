@@ -2,7 +2,7 @@
  * Ways to pass over the items of a crowded posting that cannot match, without reading them. Each returns parts that
  * together hold every item that could. They only save work: whatever they leave is still checked in full.
  */
-import type { Parts, Posting } from './posting.js';
+import type { IndexedTitle, Parts, Posting } from './posting.js';
 import { type Title, termsOf } from './title.js';
 
 /** The parts of `posting` that are in `cycle` and, if `isGuarded`, that the guards might let `title` merge with. */
@@ -11,19 +11,24 @@ export function narrow(posting: Posting, title: Title, cycle: string | null, isG
   const keep = (step: (part: Posting) => Posting[]) => {
     parts = parts.flatMap((part) => (part.isCrowded ? step(part) : part));
   };
-  if (cycle !== null) keep((part) => inCycle(part, cycle));
+  if (cycle !== null) keep((part) => equalIn(part, 'cycle', cycle));
   if (!isGuarded) return parts;
 
-  const { repo, numbers, host } = title;
+  const { instalment, repo, numbers, host } = title;
+  keep((part) => equalIn(part, 'instalment', instalment));
   if (repo !== null) keep((part) => inNoOtherRepo(part, repo));
   if (numbers.length > 0) keep((part) => nestedWith(part, title, 'numbers'));
   if (host !== null) keep((part) => elsewhereOrNested(part, title, host));
   return parts;
 }
 
-function inCycle(posting: Posting, cycle: string): Posting[] {
-  const byCycle = posting.split('cycle', (entry) => [entry.cycle]);
-  return pick(byCycle, [cycle]);
+const FIELDS = {
+  cycle: (entry: IndexedTitle) => [entry.cycle],
+  instalment: (entry: IndexedTitle) => [entry.title.instalment],
+};
+
+function equalIn(posting: Posting, field: keyof typeof FIELDS, value: string): Posting[] {
+  return pick(posting.split(field, FIELDS[field]), [value]);
 }
 
 function inNoOtherRepo(posting: Posting, repo: string): Posting[] {

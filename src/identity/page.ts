@@ -21,7 +21,8 @@ export function parseUrl(link: string): URL | null {
 export function plainHost(hostname: string): string {
   let end = hostname.length;
   while (end > 1 && hostname[end - 1] === '.') end--;
-  return hostname.slice(0, end).replace(/^(?:www\.(?=[^.]+\.))+/, '');
+  const host = hostname.slice(0, end);
+  return host.startsWith('www.') ? host.replace(/^(?:www\.(?=[^.]+\.))+/, '') : host;
 }
 
 export function pageOf(url: URL): Page {
@@ -29,14 +30,18 @@ export function pageOf(url: URL): Page {
   return {
     host: plainHost(url.hostname),
     path: withoutTrailingSlashes(oneEncoding(url.pathname)),
-    // Links copied out of HTML often keep their &amp;.
-    params: search
-      ? oneEncoding(search.slice(1))
-          .split(/&(?:amp;)*/)
-          .filter(Boolean)
-      : [],
+    params: search ? paramsOf(search.slice(1)) : [],
     fragment: oneEncoding(hash.slice(1)),
   };
+}
+
+function paramsOf(query: string): string[] {
+  return oneEncoding(query)
+    .replaceAll('%20', '+')
+    .replace(/%2F|%3F/g, decodeURIComponent)
+    .split('&')
+    .map((param) => param.replace(/^(?:amp;)+/, '')) // Links copied out of HTML often keep their &amp;.
+    .filter(Boolean);
 }
 
 export function withoutTrailingSlashes(path: string): string {
@@ -47,9 +52,9 @@ export function withoutTrailingSlashes(path: string): string {
 
 /** One character's escapes, going by the length that its first UTF-8 byte announces; or a stray percent sign. */
 const ESCAPE = /%[cd][\da-f]%[89ab][\da-f]|%e[\da-f](?:%[89ab][\da-f]){2}|%[\da-f]{2}|%/gi;
-const SAME_WHEN_ESCAPED = /^(?!\p{Default_Ignorable_Code_Point})[\p{L}\p{N}\p{M}\-._~!*'(),:@]$/u;
+const SAME_WHEN_ESCAPED = /^(?!\p{Default_Ignorable_Code_Point})[\p{L}\p{N}\p{M}\-._~!*'(),:@$[\]{}|^]$/u;
 
-/** Decodes what means the same either way, which also makes other scripts readable. `%2F` and `%26` stay. */
+/** Decodes what means the same either way, which also makes other scripts readable. Separators stay. */
 function oneEncoding(text: string): string {
   if (!text.includes('%')) return text;
   return text.replace(ESCAPE, (escaped) => {

@@ -13,9 +13,8 @@ const ALIASES = new Map(
 
 /** The one name of a site that answers at several hosts. */
 export function siteOf(host: string): string {
-  return (
-    ALIASES.get(host) ?? (host.endsWith('.m.wikipedia.org') ? host.replace(/(?:\.m)+(?=\.wikipedia\.org$)/, '') : host)
-  );
+  if (host.endsWith('.m.wikipedia.org')) return host.replace(/^([^.]+)\.m(?=\.wikipedia\.org$)/, '$1');
+  return ALIASES.get(host) ?? host;
 }
 
 type Rule = (page: Page) => Partial<Page> | null;
@@ -48,7 +47,7 @@ const RULES = new Map<string, Rule>(
       const post = /^\/r\/\w+\/comments\/\w+(?=(?:\/[^/]*)?$)/.exec(page.path)?.[0];
       return post ? only(post.toLowerCase()) : without(page, /^share_id=/);
     },
-    'medium.com': (page) => without(page, /^(?:source|sk|gi)=/),
+    'medium.com': (page) => without(page, /^source=/),
     'open.spotify.com': (page) => without(page, /^si=/),
   } satisfies Record<string, Rule>),
 );

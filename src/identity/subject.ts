@@ -17,10 +17,12 @@ export interface Identity {
 }
 
 const HTTP = /^https?:/i;
-const REPO_NAME =
-  /^(?:github:\s*|(?:(?:git\+)?(?:ssh|git):\/\/)?(?:git@)?github\.com:|(?:git\+)?(?:ssh|git):\/\/(?:git@)?github\.com\/)?([\w-]+)\/([\w.-]+)\/*$/i;
+/** What git and package managers put before `owner/repo`. A number after the colon of a bare host is a port. */
+const GITHUB_PREFIX =
+  /^(?:github:\s*|(?:git\+\w+|git|ssh):\/\/(?:git@)?github\.com\/|git@github\.com:|github\.com:(?!\d+\/))/i;
+const REPO_NAME = /^([\w-]+)\/([\w.-]+)\/*$/;
 const SOURCE_AND_TITLE = /^(\[(?:[^\\\]]|\\.)*\])(?:\s(.*))?$/s;
-const STARTS_WITH_HOST = /^(?:\/\/)?[^\s/?#]*\./;
+const STARTS_WITH_HOST = /^(?:\/\/)?[^\s/?#@.]*\.[^\s/?#@]*(?:[/?#]|$)/;
 
 export function identify(signal: {
   source: string;
@@ -40,7 +42,7 @@ export function identify(signal: {
 /** What a person means by a URL, a repo in any spelling, or a subject as shown. Other text is its own subject. */
 export function identifyName(text: string): Identity {
   const name = text.trim();
-  const [, owner, repoName] = REPO_NAME.exec(name) ?? [];
+  const [, owner, repoName] = REPO_NAME.exec(name.replace(GITHUB_PREFIX, '')) ?? [];
   const repo = owner && repoName ? repoNamed(owner, repoName) : null;
   if (repo !== null) return identifyRepo(repo);
   if (HTTP.test(name)) return identifyLink(name);
@@ -80,7 +82,7 @@ function identifyUrl(url: URL): Identity {
 
 function identifyLink(link: string): Identity {
   const text = link.trim();
-  const url = parseUrl(text);
+  const url = HTTP.test(text) ? parseUrl(text) : null;
   if (url) return identifyUrl(url);
   // A link that no parser accepts still has a host for the blocklist to see.
   const host = /^https?:\/\/(?:[^/?#@]*@)?([^/?#:]+)/i.exec(text)?.[1];

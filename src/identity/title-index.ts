@@ -91,13 +91,14 @@ class Search {
       for (const item of posting.items) this.consider(item);
       return;
     }
+    const { cycle, minWords } = this.query;
     for (const [key, sameSize] of posting.split('size', (entry) => [`${entry.title.words.length}`])) {
       const size = Number(key);
       const shared = Math.min(maxShared, size);
-      if (size < (this.query.minWords ?? 0) || !this.canReach(shared, size)) continue;
-      for (const part of narrow(sameSize, this.title, this.query.cycle, this.query.minWords !== null)) {
-        this.readOldestFirst(part, this.similarityOf(shared, size));
-      }
+      if (size < (minWords ?? 0) || !this.canReach(shared, size)) continue;
+      // Narrowing goes through a title's words for each posting, which does not pay for a few enormous titles.
+      const parts = sameSize.items.length > size ? narrow(sameSize, this.title, cycle, minWords !== null) : [sameSize];
+      for (const part of parts) this.readOldestFirst(part, this.similarityOf(shared, size));
     }
   }
 

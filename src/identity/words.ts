@@ -8,7 +8,6 @@ const SHORT_STOP_WORDS = new Set(
   'a an as at be by do hn i if in is it ll m my of on or re s so t to ve vs we'.split(' '),
 );
 
-const NON_ASCII = /[^\0-\x7f]/;
 const ASCII_TOKEN = /[a-z]\+\+|[a-z]#(?![a-z\d])|[a-z\d]+/g;
 
 /** Scripts written without spaces. Script extensions take in the long vowel mark, and punctuation, hence the lookahead. */
@@ -18,9 +17,13 @@ const TOKEN = new RegExp(String.raw`((?:${UNSPACED}\p{M}*)+)|[a-z]\+\+|[a-z]#(?!
 const CHARACTER = /\P{M}\p{M}*/gu;
 const HANGUL = /\p{sc=Hangul}/u;
 
+export function isAscii(text: string): boolean {
+  return !/[^\0-\x7f]/.test(text);
+}
+
 /** NFKC and case folding, without invisible characters. Folding twice changes nothing. */
 export function fold(text: string): string {
-  if (!NON_ASCII.test(text)) return text.toLowerCase();
+  if (isAscii(text)) return text.toLowerCase();
   // JavaScript has no case folding; a trip through upper case is what turns ß into ss.
   return text
     .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
@@ -36,7 +39,7 @@ export function fold(text: string): string {
 
 export interface Tokens {
   words: string[];
-  /** Names too short to be words, such as "go", "c#" and "uk". */
+  /** Names too short to be words, such as "go" and "c#": no part of similarity, but they tell titles apart. */
   shortWords: string[];
 }
 
@@ -50,7 +53,7 @@ export function tokensOf(folded: string): Tokens {
     } else if (!SHORT_STOP_WORDS.has(token) && !/\d/.test(token)) shortWords.push(token);
   };
 
-  if (!NON_ASCII.test(folded)) {
+  if (isAscii(folded)) {
     for (const token of folded.match(ASCII_TOKEN) ?? []) keep(token, token.length >= 3);
   } else {
     for (const [token, unspaced] of folded.matchAll(TOKEN)) {
@@ -82,5 +85,7 @@ export function jaccardOfCounts(shared: number, sizeA: number, sizeB: number): n
 }
 
 function distinct(tokens: string[]): string[] {
-  return tokens.length < 2 ? tokens : [...new Set(tokens)];
+  // Most titles are short and repeat nothing, and looking is cheaper than a Set.
+  const isDistinct = tokens.length <= 24 && tokens.every((token, i) => tokens.indexOf(token) === i);
+  return isDistinct ? tokens : [...new Set(tokens)];
 }
