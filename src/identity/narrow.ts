@@ -70,11 +70,27 @@ function nestedWith(posting: Posting, title: Title, kind: keyof typeof MEMBERS):
   });
 }
 
+/** Filing items under each of their words is dear, so it waits for a posting this long. */
+const THRONG = 100;
+
+/** The parts of `posting` that lack at most `spare` of `words`: for titles made from a few words in many combinations. */
+export function lackingAtMost(posting: Posting, words: readonly string[], spare: number): Posting[] {
+  if (posting.items.length < THRONG) return [posting];
+  const byWord = posting.split('each word', (entry) => entry.title.words);
+  const rarestFirst = words.toSorted((a, b) => sizeOf(byWord, a) - sizeOf(byWord, b));
+  const parts = pick(byWord, rarestFirst.slice(0, spare + 1));
+  const left = parts.reduce((sum, part) => sum + part.items.length, 0);
+  return left * 2 > posting.items.length ? [posting] : parts;
+}
+
+function sizeOf(parts: Parts, key: string): number {
+  return parts.get(key)?.items.length ?? 0;
+}
+
 function pick(parts: Parts, keys: readonly string[]): Posting[] {
   return keys.flatMap((key) => parts.get(key) ?? []);
 }
 
 function rarest(parts: Parts, keys: readonly string[]): string {
-  const sizeOf = (key: string) => parts.get(key)?.items.length ?? 0;
-  return keys.reduce((best, key) => (sizeOf(key) < sizeOf(best) ? key : best));
+  return keys.reduce((best, key) => (sizeOf(parts, key) < sizeOf(parts, best) ? key : best));
 }

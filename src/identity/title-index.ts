@@ -1,4 +1,4 @@
-import { narrow } from './narrow.js';
+import { lackingAtMost, narrow } from './narrow.js';
 import { firstWhere, type IndexedTitle, type Item, type Posting, postingAt } from './posting.js';
 import { mayMerge, type Title } from './title.js';
 import { jaccardOfCounts } from './words.js';
@@ -91,15 +91,24 @@ class Search {
       for (const item of posting.items) this.consider(item);
       return;
     }
-    const { cycle, minWords } = this.query;
     for (const [key, sameSize] of posting.split('size', (entry) => [`${entry.title.words.length}`])) {
       const size = Number(key);
       const shared = Math.min(maxShared, size);
-      if (size < (minWords ?? 0) || !this.canReach(shared, size)) continue;
-      // Narrowing goes through a title's words for each posting, which does not pay for a few enormous titles.
-      const parts = sameSize.items.length > size ? narrow(sameSize, this.title, cycle, minWords !== null) : [sameSize];
-      for (const part of parts) this.readOldestFirst(part, this.similarityOf(shared, size));
+      if (size < (this.query.minWords ?? 0) || !this.canReach(shared, size)) continue;
+      const ceiling = this.similarityOf(shared, size);
+      for (const part of this.partsWorthReading(sameSize, size, shared)) this.readOldestFirst(part, ceiling);
     }
+  }
+
+  private partsWorthReading(sameSize: Posting, size: number, maxShared: number): Posting[] {
+    // Narrowing goes through a title's words for each posting, which does not pay for a few enormous titles.
+    if (sameSize.items.length <= size) return [sameSize];
+    const { title, query } = this;
+    let minShared = maxShared;
+    while (this.canReach(minShared - 1, size)) minShared--;
+    return narrow(sameSize, title, query.cycle, query.minWords !== null).flatMap((part) =>
+      lackingAtMost(part, title.words, title.words.length - minShared),
+    );
   }
 
   /** Stops at the window's end, or once even a similarity of `ceiling` would lose to an older winner. */

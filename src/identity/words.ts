@@ -24,17 +24,17 @@ export function isAscii(text: string): boolean {
 /** NFKC and case folding, without invisible characters. Folding twice changes nothing. */
 export function fold(text: string): string {
   if (isAscii(text)) return text.toLowerCase();
+  const visible = text.replace(/\p{Default_Ignorable_Code_Point}/gu, '').replaceAll('™', ' ');
   // JavaScript has no case folding; a trip through upper case is what turns ß into ss.
-  return text
-    .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
-    .replaceAll('™', ' ')
-    .normalize('NFKC')
-    .toLowerCase()
-    .toUpperCase()
-    .toLowerCase()
-    .replaceAll('ς', 'σ')
-    .replace(/i\u0307+/g, 'i')
-    .normalize('NFKC');
+  const lower = normalize(visible).toLowerCase().toUpperCase().toLowerCase();
+  return normalize(lower.replaceAll('ς', 'σ').replace(/i\u0307+/g, 'i'));
+}
+
+/** No language piles up this many combining marks, and normalising a pile takes quadratic time. */
+const PILE_OF_MARKS = /[\p{M}\p{Grapheme_Extend}]{31,}/gu;
+
+function normalize(text: string): string {
+  return text.replace(PILE_OF_MARKS, '').normalize('NFKC');
 }
 
 export interface Tokens {

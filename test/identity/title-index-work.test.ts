@@ -51,8 +51,8 @@ function readsPerTitle(flood, count, { addsMatches = false, timeOf = (_) => 0, o
 }
 
 /** Were it quadratic, four times the titles would take four times the reads for each. */
-function expectFlatWork(flood, options) {
-  expect(readsPerTitle(flood, 4000, options)).toBeLessThan(1.6 * readsPerTitle(flood, 1000, options));
+function expectFlatWork(flood, options, count = 1000) {
+  expect(readsPerTitle(flood, 4 * count, options)).toBeLessThan(1.6 * readsPerTitle(flood, count, options));
 }
 
 describe('the work of the title index for each title stays flat', { timeout: 60_000 }, () => {
@@ -64,6 +64,11 @@ describe('the work of the title index for each title stays flat', { timeout: 60_
 
   it.each(floods)('in a flood with %s, newest first, where matches are added too', (_, flood) => {
     expectFlatWork(flood, { addsMatches: true, timeOf: (n) => -n });
+  });
+
+  it('when a few words come in many combinations', () => {
+    const flood = (n) => ({ text: `quick brown fox ${word(n % 19)} x${word(n % 20)} y${word(n % 21)}` });
+    expectFlatWork(flood, {}, 2000);
   });
 
   it('when equal titles lie in other cycles', () => {

@@ -67,6 +67,22 @@ describe('the title index', () => {
     for (const worse of [null, match(0.8, 6), match(0.75, 0)]) expect(better(worse, first)).toBe(first);
   });
 
+  it('agrees with comparing every title when a few words come in many combinations', () => {
+    const pick = (prefix) => fc.constantFrom(...[...'abcdefgh'].map((letter) => prefix + letter));
+    const texts = fc.sample(fc.tuple(pick('one'), pick('red'), pick('cat'), pick('oak')), {
+      seed: 1,
+      numRuns: 1500,
+      unbiased: true,
+    });
+    const entries = texts.map((words, n) => entryOf(`big news ${words.join(' ')}`, `${n}`, n % 50));
+    const stored = entries.slice(200);
+    const index = indexOf(...stored);
+    for (const [n, { title }] of entries.slice(0, 200).entries()) {
+      const query = { ...QUERY, threshold: [0.45, 0.7, 0.72][n % 3], accept: () => true };
+      expect(index.best(title, query)).toEqual(naiveBest(stored, title, query));
+    }
+  });
+
   // Few choices make for crowded postings, and each world draws its own, so that every kind of split is reached.
   const some = (...choices) => fc.subarray(choices, { minLength: 1 });
   const world = fc.record({

@@ -19,6 +19,10 @@ describe('the words of a title', () => {
     expect(wordsOf(title)).toEqual(words.split(' '));
   });
 
+  it('ignore a pile of combining marks', () => {
+    expect(wordsOf(`glitch${'\u0301\u0323'.repeat(50_000)} art`)).toEqual(['glitch', 'art']);
+  });
+
   it('are the same whether or not the title has a character beyond ASCII', () => {
     const title = "Don't use C++17, F# or node.js 1.50 for x86_64";
     expect(wordsOf(`${title} —`)).toEqual(wordsOf(title));
