@@ -81,6 +81,8 @@ export interface ClaimOptions {
   isStandby: boolean;
   /** The partitions that have a store on this machine, which the log should rather assign here. */
   warmPartitions: number[];
+  /** The partitioned topics that the stage reads, so that the log's own tools can show who reads them. */
+  inputs?: string[];
 }
 
 /** The only truth. Stages never see it: the task loop stands between. */

@@ -1,0 +1,88 @@
+import { crc32c } from '@node-rs/crc32';
+import type { NewRecord } from '../log.js';
+import { AT, IS_TRANSACTIONAL, MAGIC, PAGE_BYTES } from './batch-layout.js';
+import type { ProducerId } from './protocol.js';
+
+/** Records with their header still blank. */
+export interface Batch {
+  bytes: Buffer;
+  count: number;
+}
+
+const lengthOf = (field: Buffer | string | null) =>
+  field === null ? -1 : typeof field === 'string' ? Buffer.byteLength(field) : field.length;
+
+const zigzag = (value: number) => (value << 1) ^ (value >> 31);
+
+const varintBytes = (value: number) => ((38 - Math.clz32(zigzag(value) | 1)) / 7) | 0;
+
+const fieldBytes = (length: number) => varintBytes(length) + Math.max(length, 0);
+
+/** Three of the bytes are zeros: the attributes, the timestamp's delta and the number of headers. */
+const bodyBytes = (index: number, keyLength: number, valueLength: number) =>
+  3 + varintBytes(index) + fieldBytes(keyLength) + fieldBytes(valueLength);
+
+function writeVarint(bytes: Buffer, start: number, value: number): number {
+  let at = start;
+  let rest = zigzag(value);
+  for (; rest >= 0x80; rest >>>= 7) bytes[at++] = rest | 0x80;
+  bytes[at] = rest;
+  return at + 1;
+}
+
+function writeField(bytes: Buffer, start: number, field: Buffer | string | null, length: number): number {
+  const at = writeVarint(bytes, start, length);
+  if (field === null) return at;
+  if (typeof field === 'string') bytes.write(field, at);
+  else bytes.set(field, at);
+  return at + length;
+}
+
+/** Splits records into batches of a page at most, in order. */
+export function writeBatches(records: NewRecord[]): Batch[] {
+  const keyLengths = records.map((record) => lengthOf(record.key));
+  const batches: Batch[] = [];
+  for (let first = 0; first < records.length; ) {
+    let [count, size] = [0, AT.records as number];
+    for (; first + count < records.length; count++) {
+      const { value } = records[first + count] as NewRecord;
+      const recordBytes = fieldBytes(bodyBytes(count, keyLengths[first + count] as number, lengthOf(value)));
+      if (count > 0 && size + recordBytes > PAGE_BYTES) break;
+      size += recordBytes;
+    }
+    const bytes = Buffer.allocUnsafe(size);
+    for (let index = 0, at: number = AT.records; index < count; index++) {
+      const { key, value } = records[first + index] as NewRecord;
+      const keyLength = keyLengths[first + index] as number;
+      const valueLength = lengthOf(value);
+      at = writeVarint(bytes, at, bodyBytes(index, keyLength, valueLength));
+      bytes[at++] = 0;
+      bytes[at++] = 0;
+      at = writeVarint(bytes, at, index);
+      at = writeField(bytes, at, key, keyLength);
+      at = writeField(bytes, at, value, valueLength);
+      bytes[at++] = 0;
+    }
+    batches.push({ bytes, count });
+    first += count;
+  }
+  return batches;
+}
+
+/** Fills in the header. The broker knows a resent batch by its producer and sequence, and appends it only once. */
+export function seal({ bytes, count }: Batch, producer: ProducerId, sequence: number, isTransactional: boolean): void {
+  const now = BigInt(Date.now());
+  bytes.writeBigInt64BE(0n, AT.baseOffset);
+  bytes.writeInt32BE(bytes.length - AT.leaderEpoch, AT.length);
+  bytes.writeInt32BE(-1, AT.leaderEpoch);
+  bytes.writeInt8(MAGIC, AT.magic);
+  bytes.writeInt16BE(isTransactional ? IS_TRANSACTIONAL : 0, AT.attributes);
+  bytes.writeInt32BE(count - 1, AT.lastOffsetDelta);
+  bytes.writeBigInt64BE(now, AT.firstTimestamp);
+  bytes.writeBigInt64BE(now, AT.maxTimestamp);
+  bytes.writeBigInt64BE(BigInt(producer.producerId), AT.producerId);
+  bytes.writeInt16BE(producer.producerEpoch, AT.producerEpoch);
+  bytes.writeInt32BE(sequence, AT.sequence);
+  bytes.writeInt32BE(count, AT.count);
+  bytes.writeUInt32BE(crc32c(bytes.subarray(AT.attributes)), AT.crc);
+}
