@@ -34,5 +34,7 @@ export interface Environment {
   /** By service name. */
   performers: Record<string, Performer>;
   logger: Logger;
+  /** The time of answers. */
+  now(): number;
   observe(observation: Observation): void;
 }

@@ -66,7 +66,7 @@ export class Caller {
 
     const parts = service.split?.(answer) ?? [answer];
     // A repeated append may write the parts twice. The first copy's last part closes the call.
-    const head = { call, service: service.name, attempt: randomUUID(), at: Date.now() };
+    const head = { call, service: service.name, attempt: randomUUID(), at: this.environment.now() };
     const outbox = new Outbox(wire, new Partitioner(log.partitions), this.partition);
     parts.forEach((part, index) => {
       const isLastPart = index === parts.length - 1;

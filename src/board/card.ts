@@ -1,0 +1,76 @@
+import type { Card } from '../events/card.js';
+import { cycleOf } from '../events/cycle.js';
+import type { Signal } from '../events/signal.js';
+import { identifyName } from '../identity/subject.js';
+import type { Position } from '../runtime/schema/fields.js';
+import { decisionsOf, type Subject } from './subjects.js';
+
+/** Enough for a reviewer or an LLM. The whole content stays in the log. */
+const CONTENT_CHARACTERS = 4000;
+/** A card is rewritten at each sighting, so it must not grow with them. Ranking needs no more than this. */
+const MOST_SOURCES = 50;
+
+export function newCard(subject: Subject, signal: Signal, position: Position, unanalysed: string | null): Card {
+  const { org, url, title, source, at, content, actor, publishedAt, metadata, analysis } = signal;
+  return {
+    org,
+    id: subject.id,
+    subject: subject.subject,
+    repo: null,
+    status: 'pending',
+    url,
+    title,
+    source,
+    cycle: cycleOf(signal),
+    at,
+    content: content && startOf(content),
+    actor,
+    publishedAt,
+    metadata,
+    position,
+    analysis,
+    unanalysed,
+    firstSeenAt: at,
+    lastSeenAt: at,
+    sightingCount: 1,
+    sources: [{ source, sightings: 1 }],
+    decisions: decisionsOf(subject),
+  };
+}
+
+export function withSighting(card: Card, { source, at, analysis }: Signal): Card {
+  const isKnown = card.sources.some((each) => each.source === source);
+  const takesAnalysis = analysis !== null && card.analysis === null;
+  return {
+    ...card,
+    analysis: takesAnalysis ? analysis : card.analysis,
+    unanalysed: takesAnalysis ? null : card.unanalysed,
+    firstSeenAt: Math.min(card.firstSeenAt, at),
+    lastSeenAt: Math.max(card.lastSeenAt, at),
+    sightingCount: card.sightingCount + 1,
+    sources: isKnown
+      ? card.sources.map((each) => (each.source === source ? { source, sightings: each.sightings + 1 } : each))
+      : [...card.sources, { source, sightings: 1 }].slice(0, MOST_SOURCES),
+  };
+}
+
+/** Takes back one sighting for each of `sources`, and the repo that came with them if it is not the card's own. */
+export function withoutSightings(card: Card, sources: string[], repo: string | null): Card {
+  const left = card.sources.map(({ source, sightings }) => ({
+    source,
+    sightings: sightings - sources.filter((each) => each === source).length,
+  }));
+  return {
+    ...card,
+    repo: repo !== null && card.repo === repo ? identifyName(card.subject).repo : card.repo,
+    sightingCount: card.sightingCount - sources.length,
+    sources: left.filter(({ sightings }) => sightings > 0),
+  };
+}
+
+/** Never ends in half a surrogate pair, which could not be stored as it is. */
+function startOf(content: string): string {
+  return content.length > CONTENT_CHARACTERS
+    ? content.slice(0, CONTENT_CHARACTERS).replace(/[\ud800-\udbff]$/, '')
+    : content;
+}

@@ -1,0 +1,20 @@
+import { z } from 'zod';
+import { LlmConfig } from './llm.js';
+
+/** `sluice.yaml`: what one org watches, and the services that it uses. */
+export const Config = z.strictObject({
+  icp: z.string().trim().min(1).optional(),
+  llm: LlmConfig.optional(),
+});
+export type Config = z.output<typeof Config>;
+
+/**
+ * What steps need of a config. It is written to the log, so it holds no secret. Outside calls take their endpoints,
+ * keys and commands from the config of the process that makes them, never from the log.
+ */
+export function settingsFrom(config: Config) {
+  return {
+    analysis: config.llm && config.icp ? { icp: config.icp, model: config.llm.model } : null,
+  };
+}
+export type Settings = ReturnType<typeof settingsFrom>;

@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { Position, record, time } from '../runtime/schema/fields.js';
+import { iso } from '../runtime/time.js';
+import { Signal } from './signal.js';
+
+/** The producer's name for the cycle, else the UTC hour. */
+export function cycleOf({ cycle, at }: { cycle: string | null; at: number }): string {
+  return cycle ?? iso(at).slice(0, 13);
+}
+
+export const CycleReport = record('CycleReport', "One fact about a source's cycle, in order with its signals.", {
+  org: z.string(),
+  source: z.string(),
+  cycle: z.string().nullable().describe('Null only in an end that names no cycle: it ends the open one.'),
+  at: time.describe("The time of the signal, end or approval. An analysis has its signal's time."),
+  type: z
+    .enum(['started', 'opened', 'reserved', 'resolved', 'ended', 'approved'])
+    .describe('A card is opened at once, or reserved and then resolved when its analysis is in.'),
+  relevance: z
+    .enum(['relevant', 'irrelevant', 'unanalysed'])
+    .nullable()
+    .describe('Of an opened or resolved card; null if it was blocked while it waited.'),
+});
+export type CycleReport = z.output<typeof CycleReport>;
+
+const Passed = record('Passed', 'A signal that passed the ingest gates.', { signal: Signal, position: Position });
+
+export const Fresh = record('Fresh', 'What ingest hands to triage: a signal, or the start or end of a cycle.', {
+  org: z.string(),
+  passed: Passed.nullable(),
+  mark: CycleReport.nullable(),
+});
+export type Fresh = z.output<typeof Fresh>;

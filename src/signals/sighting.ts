@@ -1,0 +1,44 @@
+import { withSighting } from '../board/card.js';
+import { joinRepo, mergeInto, type Subject, saveSubject, subjectById } from '../board/subjects.js';
+import { carryTitle, indexTitle } from '../board/titles.js';
+import { cycleOf } from '../events/cycle.js';
+import type { Task } from '../runtime/stage.js';
+import { DAY_MS } from '../runtime/time.js';
+import { openCard } from './admission.js';
+import type { Arrival } from './arrival.js';
+import type { Drop } from './gate.js';
+
+/** Lists a dropped signal on its own card, or else on the card that it matched. Gives that card's id. */
+export function sight(task: Task, arrival: Arrival, own: Subject, drop: Drop): string | null {
+  if (drop.card === undefined) return null;
+  const { signal, identity, policy, position } = arrival;
+  const isOwn = own.card !== null || drop.card === own.id;
+  let target = isOwn ? own : subjectById(task, signal.org, drop.card);
+  if (!target?.card) {
+    // The board decided before there was a card. It gets one now, already closed, to gather the sightings.
+    if (!isOwn || own.decisions.length === 0) return null;
+    saveSubject(task, openCard(task, arrival, own));
+    return own.id;
+  }
+
+  const { card } = target;
+  target = { ...target, card: withSighting(card, signal) };
+  if (drop.merges) {
+    mergeInto(task, own, target);
+    target = joinRepo(task, target, identity);
+  }
+  // A shared hook says nothing about what the card's own subject has been called.
+  if (isOwn || drop.merges) target = carryTitle(task, target, signal.title);
+  // In a backfill, this signal would have opened the card. Its neighbours in time must still find its title.
+  if (isOwn && signal.at <= card.firstSeenAt - policy.nearDuplicate.windowDays * DAY_MS) {
+    indexTitle(task, signal.org, {
+      title: arrival.title,
+      card: card.id,
+      at: signal.at,
+      cycle: cycleOf(signal),
+      position,
+    });
+  }
+  saveSubject(task, target);
+  return card.id;
+}

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { signalSettings } from './policy/signals.js';
+
+/** Every rule that a backtest can vary. The defaults stand beside the settings, in `policy/`. */
+export const Policy = z.strictObject({
+  ...signalSettings,
+});
+export type Policy = z.output<typeof Policy>;
+
+/** The built-in policies, as what each changes. */
+export const PRESETS = {
+  default: {},
+  classic: {
+    nearDuplicate: { scope: 'cycle' },
+    titleGuards: { enabled: false },
+    subjects: { cover: 'repos', forgetAfterDays: 7 },
+  },
+} satisfies Record<string, z.input<typeof Policy>>;

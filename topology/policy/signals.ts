@@ -1,0 +1,41 @@
+import { domainToASCII } from 'node:url';
+import { z } from 'zod';
+import { days, fraction, hours, section } from './settings.js';
+
+const host = z
+  .string()
+  .overwrite((name) =>
+    domainToASCII(
+      name
+        .trim()
+        .replace(/^(\*|www)?\./i, '')
+        .replace(/\.$/, ''),
+    ),
+  )
+  .regex(/^[\w-]+(\.[\w-]+)*$/, 'expected a host such as example.com');
+
+/** The signal gates and the board. A window of 0 turns its gate off. */
+export const signalSettings = {
+  killList: section({ days: days.default(7) }),
+  blocklist: section({ hosts: z.array(host).default([]) }),
+  ingestDedup: section({ windowDays: days.default(7) }),
+  contentHash: section({ windowHours: hours.default(24) }),
+  nearDuplicate: section({
+    threshold: fraction.default(0.72),
+    windowDays: days.default(7),
+    scope: z.enum(['window', 'cycle']).default('window'),
+  }),
+  titleGuards: section({ enabled: z.boolean().default(true), minWords: z.int().min(1).default(3) }),
+  sourceHook: section({ windowHours: hours.default(24) }),
+  session: section({ windowHours: hours.default(6) }),
+  /** What `session`, `adjudicated` and `seen` cover, and whether the last two ever forget. */
+  subjects: section({
+    cover: z.enum(['all', 'repos']).default('all'),
+    forgetAfterDays: days.nullable().default(null),
+  }),
+  reopen: section({ afterDays: days.default(7), maxSimilarity: fraction.default(0.3) }),
+  boardDedup: section({ enabled: z.boolean().default(true) }),
+  board: section({ staleAfterDays: days.default(14) }),
+  /** A gate's memory outlives its window until this long after it was written. */
+  memory: section({ horizonDays: days.default(7) }),
+};

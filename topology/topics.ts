@@ -1,0 +1,45 @@
+import { Admitted, Analyzed } from '../src/events/analysis.js';
+import { Card } from '../src/events/card.js';
+import { Control } from '../src/events/control.js';
+import { CycleReport, Fresh } from '../src/events/cycle.js';
+import { Decision } from '../src/events/decision.js';
+import { readDecision, readScanEvent, readSignal } from '../src/events/intake/index.js';
+import { KillState } from '../src/events/kill.js';
+import { ScanEvent } from '../src/events/scan-event.js';
+import { Signal } from '../src/events/signal.js';
+import { Verdict } from '../src/events/verdict.js';
+import { topic } from '../src/runtime/topic.js';
+
+// Every topic keeps everything unless it is compacted: replay needs the history.
+
+export const byOrg = ({ org }: { org: string }) => org;
+export const bySource = ({ org, source }: { org: string; source: string }) => `${org}:${source}`;
+const byCard = ({ org, id }: Card) => `${org}:${id}`;
+
+// What users write.
+export const signals = topic('signals', Signal, { isPublic: true, route: bySource, intake: readSignal });
+export const scanEvents = topic('scan-events', ScanEvent, { isPublic: true, route: bySource, intake: readScanEvent });
+export const killDecisions = topic('kill-decisions', Decision, {
+  isPublic: true,
+  isBroadcast: true,
+  key: byOrg,
+  intake: readDecision,
+});
+
+// What users read.
+export const boardQueue = topic('board-queue', Card, { isPublic: true, route: byOrg, key: byCard });
+
+// From the application to every task.
+export const control = topic('control', Control, { isBroadcast: true });
+
+// Between the signal stages.
+export const cycleEnds = topic('cycle-ends', CycleReport, { isPacked: true, route: bySource });
+export const fresh = topic('fresh', Fresh, { isPacked: true, route: byOrg });
+export const admitted = topic('admitted', Admitted, { isPacked: true, route: byOrg });
+export const analyzed = topic('analyzed', Analyzed, { isPacked: true, route: byOrg });
+export const cycleReports = topic('cycle-reports', CycleReport, { isPacked: true, route: bySource });
+export const kills = topic('kills', KillState, { isBroadcast: true, isPacked: true });
+
+// What queries are folded from. A verdict stays in the partition of the task that reached it.
+export const cards = topic('cards', Card, { isCompacted: true, route: byOrg, key: byCard });
+export const verdicts = topic('verdicts', Verdict, { isPacked: true });
