@@ -118,7 +118,7 @@ export class Cluster {
   }
 
   close(): void {
-    this.#closed = new Error('The log is closed');
+    this.#closed = new Error('the log is closed');
     for (const connection of this.#open) connection.destroy(this.#closed);
   }
 
@@ -172,6 +172,6 @@ export class Cluster {
   #warn(error: unknown): void {
     if (Date.now() - this.#warnedMs < WARNING_INTERVAL_MS) return;
     this.#warnedMs = Date.now();
-    this.logger.warn({ cause: messageOf(error) }, 'Waiting for Kafka');
+    this.logger.warn({ cause: messageOf(error) }, 'waiting for Kafka');
   }
 }

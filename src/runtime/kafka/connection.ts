@@ -45,6 +45,8 @@ export class Connection {
       clientId: CLIENT_ID,
       logger: quietLogger,
       connectionTimeout: CONNECT_TIMEOUT_MS,
+      // The default of 10 s logs in again before every request where sessions are short, which brokers refuse.
+      reauthenticationThreshold: SECOND_MS / 2,
       // kafkajs would check timeouts by polling, ten times a second for each connection.
       enforceRequestTimeout: false,
       socketFactory: (options: object) =>

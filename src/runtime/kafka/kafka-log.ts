@@ -23,18 +23,18 @@ export async function openKafkaLog(options: KafkaOptions, topics: TopicSpec[], l
   } catch (error) {
     cluster.close();
     if (!(error instanceof Unreachable)) throw error;
-    throw new UsageError(`Cannot reach Kafka (${error.message}). Check --brokers, and the TLS and SASL settings.`);
+    throw new UsageError(`cannot reach Kafka (${error.message}): check --brokers, and the TLS and SASL settings`);
   }
 }
 
 function checkNames({ brokers, prefix }: KafkaOptions): void {
+  if (!/^[\w.-]{0,200}$/.test(prefix)) {
+    throw new UsageError('--prefix may hold up to 200 letters, digits, dots, hyphens and underscores');
+  }
   const isAddress = (broker: string) => Number(/^(?:[\w.-]+|\[[\da-f:]+\]):(\d+)$/i.exec(broker)?.[1]) < 2 ** 16;
   // The value is not repeated: a URL given here could hold a password.
   if (brokers.length === 0 || !brokers.every(isAddress)) {
     throw new UsageError('--brokers takes host:port, or several with commas between, such as localhost:9092');
-  }
-  if (!/^[\w.-]{0,200}$/.test(prefix)) {
-    throw new UsageError('--prefix may hold up to 200 letters, digits, dots, hyphens and underscores');
   }
 }
 
@@ -45,14 +45,14 @@ function kafkaLog(cluster: Cluster, specs: TopicSpec[], layout: Layout): Log {
   const groupOf = (stage: string) => new Group(cluster, layout, stage);
   const countOf = (topic: string) => {
     const count = layout.partitionCounts.get(topic);
-    if (count === undefined) throw new Error(`The log has no topic ${topic}`);
+    if (count === undefined) throw new Error(`the log has no topic ${topic}`);
     return count;
   };
   // Appends share transactions, so one that Kafka would refuse must not get as far as the others.
   const check = ({ topic, partition, records }: Write) => {
     if (partition >= countOf(topic)) throw new Error(`${topic} has no partition ${partition}`);
     if (records.some(({ key, value }) => Buffer.byteLength(key ?? '') + (value?.length ?? 0) > MAX_RECORD_BYTES)) {
-      throw new Error(`A record for ${topic} is larger than ${MAX_RECORD_BYTES} bytes`);
+      throw new Error(`a record for ${topic} is larger than ${MAX_RECORD_BYTES} bytes`);
     }
   };
 

@@ -69,7 +69,7 @@ export class TransactionalProducer implements Producer {
 
   /** One whole transaction. */
   async write(lanes: Lane[], offsets?: GroupOffsets, stop?: AbortSignal): Promise<void> {
-    if (this.isSpent) throw new Error('The last transaction ended in doubt');
+    if (this.isSpent) throw new Error('the last transaction ended in doubt');
     const { cluster, id } = this;
     const coordinator: Coordinated = ['transaction', id.transactionalId];
     const ask = <Api extends keyof Apis>(of: Coordinated, api: Api, fields: Apis[Api][0]) =>

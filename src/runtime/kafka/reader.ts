@@ -111,7 +111,7 @@ export class KafkaReader implements Reader {
     if (errorType(error) !== 'OFFSET_OUT_OF_RANGE') throw error;
     const [start = 0] = await listOffsets(this.cluster, [cursor], 'start', stop);
     const [end = 0] = await listOffsets(this.cluster, [cursor], 'end', stop);
-    if (cursor.from < start) this.cluster.logger.warn({ ...cursor, start }, 'Skipping records that were deleted');
+    if (cursor.from < start) this.cluster.logger.warn({ ...cursor, start }, 'skipping records that were deleted');
     return { records: [], next: Math.max(cursor.from, start), end };
   }
 }

@@ -58,7 +58,7 @@ export function openRegistry(url: string, prefix: string, logger: Logger): Schem
         if (!Number.isInteger(id)) throw new Error('this is not a schema registry');
         return id;
       } catch (error) {
-        throw new UsageError(`Cannot register ${subject} at ${host}: ${causeOf(error)}`);
+        throw new UsageError(`cannot register ${subject} at ${host}: ${causeOf(error)}`);
       }
     },
 
@@ -68,7 +68,7 @@ export function openRegistry(url: string, prefix: string, logger: Logger): Schem
         try {
           return await lookUpOnce(id);
         } catch (error) {
-          logger.warn({ registry: host, id, cause: causeOf(error) }, 'Waiting for the schema registry');
+          logger.warn({ registry: host, id, cause: causeOf(error) }, 'waiting for the schema registry');
         }
         await sleep(pauseMs, undefined, { signal: stop });
       }

@@ -107,7 +107,7 @@ async function create(cluster: Cluster, specs: TopicSpec[], wanted: (spec: Topic
       throw new UsageError(`Kafka refused to create ${topic}: ${errorMessage ?? error.message}`);
     }
   });
-  cluster.logger.info({ topics: topics.length, replication }, 'Created topics');
+  cluster.logger.info({ topics: topics.length, replication }, 'created topics');
 }
 
 /** A broker's metadata lags the controller that created the topics. */
@@ -123,5 +123,5 @@ function awaitTopics(cluster: Cluster): Promise<Metadata> {
 function refuse(faults: string[]): void {
   if (faults.length === 0) return;
   const more = faults.length > MOST_FAULTS_SHOWN ? [`and ${faults.length - MOST_FAULTS_SHOWN} more`] : [];
-  throw new UsageError(['These topics cannot be used:', ...faults.slice(0, MOST_FAULTS_SHOWN), ...more].join('\n  '));
+  throw new UsageError(['these topics cannot be used:', ...faults.slice(0, MOST_FAULTS_SHOWN), ...more].join('\n  '));
 }
