@@ -5,6 +5,7 @@ import { CycleReport, Fresh } from '../src/events/cycle.js';
 import { Decision } from '../src/events/decision.js';
 import { readDecision, readScanEvent, readSignal } from '../src/events/intake/index.js';
 import { KillState } from '../src/events/kill.js';
+import { MappedSource } from '../src/events/mapped-source.js';
 import { ScanEvent } from '../src/events/scan-event.js';
 import { Signal } from '../src/events/signal.js';
 import { Verdict } from '../src/events/verdict.js';
@@ -43,3 +44,6 @@ export const kills = topic('kills', KillState, { isBroadcast: true, isPacked: tr
 // What queries are folded from. A verdict stays in the partition of the task that reached it.
 export const cards = topic('cards', Card, { isCompacted: true, route: byOrg, key: byCard });
 export const verdicts = topic('verdicts', Verdict, { isPacked: true });
+
+// The source map.
+export const sources = topic('sources', MappedSource, { isPublic: true, route: bySource });

@@ -15,7 +15,12 @@ const LONGEST_TIMEOUT_MS = 5 * MINUTE_MS;
  * Nobody shares the id, so these mean that nothing was written and a new epoch will do: the broker gave up on the
  * transaction or the id, or a stray copy of an old batch upset its count.
  */
-const EXPIRED = new Set<unknown>(['INVALID_PRODUCER_EPOCH', 'INVALID_PRODUCER_ID_MAPPING', 'INVALID_TXN_STATE', 'OUT_OF_ORDER_SEQUENCE_NUMBER']);
+const EXPIRED = new Set<unknown>([
+  'INVALID_PRODUCER_EPOCH',
+  'INVALID_PRODUCER_ID_MAPPING',
+  'INVALID_TXN_STATE',
+  'OUT_OF_ORDER_SEQUENCE_NUMBER',
+]);
 
 interface Call {
   writes: Write[];
