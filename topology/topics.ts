@@ -8,6 +8,7 @@ import { KillState } from '../src/events/kill.js';
 import { MappedSource } from '../src/events/mapped-source.js';
 import { ScanEvent } from '../src/events/scan-event.js';
 import { Signal } from '../src/events/signal.js';
+import { Spend } from '../src/events/spend.js';
 import { Verdict } from '../src/events/verdict.js';
 import { topic } from '../src/runtime/topic.js';
 
@@ -40,6 +41,9 @@ export const admitted = topic('admitted', Admitted, { isPacked: true, route: byO
 export const analyzed = topic('analyzed', Analyzed, { isPacked: true, route: byOrg });
 export const cycleReports = topic('cycle-reports', CycleReport, { isPacked: true, route: bySource });
 export const kills = topic('kills', KillState, { isBroadcast: true, isPacked: true });
+
+// Between the stages that share the LLM budget.
+export const llmSpend = topic('llm-spend', Spend, { isBroadcast: true, isPacked: true });
 
 // What queries are folded from. A verdict stays in the partition of the task that reached it.
 export const cards = topic('cards', Card, { isCompacted: true, route: byOrg, key: byCard });

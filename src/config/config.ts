@@ -1,11 +1,16 @@
 import { z } from 'zod';
-import { LlmConfig } from './llm.js';
+import { LlmConfig, llmSettingsFrom } from './llm.js';
 
 /** `sluice.yaml`: what one org watches, and the services that it uses. */
-export const Config = z.strictObject({
-  icp: z.string().trim().min(1).optional(),
-  llm: LlmConfig.optional(),
-});
+export const Config = z
+  .strictObject({
+    icp: z.string().trim().min(1).optional(),
+    llm: LlmConfig.optional(),
+  })
+  .refine(({ icp, llm }) => !llm || icp, {
+    path: ['icp'],
+    error: 'llm needs an icp: describe your ideal customer, so that signals can be scored against it',
+  });
 export type Config = z.output<typeof Config>;
 
 /**
@@ -14,7 +19,8 @@ export type Config = z.output<typeof Config>;
  */
 export function settingsFrom(config: Config) {
   return {
-    analysis: config.llm && config.icp ? { icp: config.icp, model: config.llm.model } : null,
+    analysis: config.llm && config.icp ? { icp: config.icp } : null,
+    llm: config.llm ? llmSettingsFrom(config.llm) : null,
   };
 }
 export type Settings = ReturnType<typeof settingsFrom>;

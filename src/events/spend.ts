@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { record, time } from '../runtime/schema/fields.js';
+
+const Cost = record('Cost', 'What LLM calls cost.', {
+  tokens: z.number(),
+  unpricedTokens: z.number().describe('Those of the tokens whose model has no price.'),
+  usd: z.number(),
+});
+
+export const Spend = record('Spend', "One stage's part of an org's daily LLM budget.", {
+  org: z.string(),
+  stage: z.string(),
+  at: time.describe('When its latest call was answered.'),
+  spent: Cost.describe('On that UTC day.'),
+  held: Cost.describe('The most that its calls in flight can cost.'),
+});
+export type Spend = z.output<typeof Spend>;
