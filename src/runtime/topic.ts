@@ -10,6 +10,8 @@ export interface Topic<Event = unknown> extends TopicSpec {
   isPublic: boolean;
   /** Many events a record, for speed. Only Sluice reads such a topic; `export` unpacks it. */
   isPacked: boolean;
+  /** For a compacted topic of small events that change often: a commit writes only the last event of each key. */
+  isCoalesced?: boolean;
   /** The text whose hash picks the partition. Without it an event stays in the partition of the task that wrote it. */
   route?(event: Event): string;
   /** The record's key, where that is not the route. */

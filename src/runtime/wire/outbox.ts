@@ -31,7 +31,9 @@ export class Outbox {
       this.lanes.set(topic, lanes);
     }
     lanes[partition] ??= new Lane(topic, partition, this.wire.headerOf(topic));
-    this.bytes += lanes[partition].add(event, topic.key?.(event) ?? route ?? null, maxBytes);
+    const key = topic.key?.(event) ?? route ?? null;
+    if (topic.isCoalesced) lanes[partition].latest.set(key, event);
+    else this.bytes += lanes[partition].add(event, key, maxBytes);
   }
 
   take(): Write[] {
@@ -45,6 +47,8 @@ export class Outbox {
 
 /** Encodes straight into slabs, so that an event costs no allocation and no copy. */
 class Lane {
+  /** A coalesced topic's events, which are encoded only when they are taken. */
+  readonly latest = new Map<string | null, unknown>();
   private records: NewRecord[] = [];
   private slab = Buffer.allocUnsafe(FIRST_SLAB_BYTES);
   /** The bytes from `start` to `end` are not in a record yet. */
@@ -78,6 +82,8 @@ class Lane {
   }
 
   take(): Write {
+    for (const [key, event] of this.latest) this.add(event, key, MAX_RECORD_BYTES);
+    this.latest.clear();
     this.cut(null);
     const { records } = this;
     this.records = [];
