@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { signalSettings } from './policy/signals.js';
+import { sourceSettings } from './policy/sources.js';
 
 /** Every rule that a backtest can vary. The defaults stand beside the settings, in `policy/`. */
 export const Policy = z.strictObject({
+  ...sourceSettings,
   ...signalSettings,
 });
 export type Policy = z.output<typeof Policy>;
@@ -14,5 +16,6 @@ export const PRESETS = {
     nearDuplicate: { scope: 'cycle' },
     titleGuards: { enabled: false },
     subjects: { cover: 'repos', forgetAfterDays: 7 },
+    probation: { enabled: false },
   },
 } satisfies Record<string, z.input<typeof Policy>>;

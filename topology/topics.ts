@@ -6,8 +6,10 @@ import { Decision } from '../src/events/decision.js';
 import { readDecision, readScanEvent, readSignal } from '../src/events/intake/index.js';
 import { KillState } from '../src/events/kill.js';
 import { MappedSource } from '../src/events/mapped-source.js';
+import { Scan } from '../src/events/scan.js';
 import { ScanEvent } from '../src/events/scan-event.js';
 import { Signal } from '../src/events/signal.js';
+import { SourceHealth } from '../src/events/source-health.js';
 import { Spend } from '../src/events/spend.js';
 import { Verdict } from '../src/events/verdict.js';
 import { topic } from '../src/runtime/topic.js';
@@ -29,6 +31,7 @@ export const killDecisions = topic('kill-decisions', Decision, {
 });
 
 // What users read.
+export const scans = topic('scans', Scan, { isPublic: true, route: bySource });
 export const boardQueue = topic('board-queue', Card, { isPublic: true, route: byOrg, key: byCard });
 
 // From the application to every task.
@@ -47,6 +50,11 @@ export const llmSpend = topic('llm-spend', Spend, { isBroadcast: true, isPacked:
 
 // What queries are folded from. A verdict stays in the partition of the task that reached it.
 export const cards = topic('cards', Card, { isCompacted: true, route: byOrg, key: byCard });
+export const sourceHealth = topic('source-health', SourceHealth, {
+  isCompacted: true,
+  isCoalesced: true,
+  route: bySource,
+});
 export const verdicts = topic('verdicts', Verdict, { isPacked: true });
 
 // The source map.

@@ -1,11 +1,14 @@
 import { z } from 'zod';
 import { LlmConfig, llmSettingsFrom } from './llm.js';
+import { GitHubConfig, listedFrom, SourcesConfig } from './sources.js';
 
 /** `sluice.yaml`: what one org watches, and the services that it uses. */
 export const Config = z
   .strictObject({
     icp: z.string().trim().min(1).optional(),
     llm: LlmConfig.optional(),
+    sources: SourcesConfig,
+    github: GitHubConfig.optional(),
   })
   .refine(({ icp, llm }) => !llm || icp, {
     path: ['icp'],
@@ -19,6 +22,7 @@ export type Config = z.output<typeof Config>;
  */
 export function settingsFrom(config: Config) {
   return {
+    sources: config.sources.map(listedFrom),
     analysis: config.llm && config.icp ? { icp: config.icp } : null,
     llm: config.llm ? llmSettingsFrom(config.llm) : null,
   };

@@ -11,10 +11,10 @@ export function cycleOf({ cycle, at }: { cycle: string | null; at: number }): st
 export const CycleReport = record('CycleReport', "One fact about a source's cycle, in order with its signals.", {
   org: z.string(),
   source: z.string(),
-  cycle: z.string().nullable().describe('Null only in an end that names no cycle: it ends the open one.'),
+  cycle: z.string().nullable().describe('Null only in an end or failure that names no cycle: it ends the open one.'),
   at: time.describe("The time of the signal, end or approval. An analysis has its signal's time."),
   type: z
-    .enum(['started', 'opened', 'reserved', 'resolved', 'ended', 'approved'])
+    .enum(['started', 'opened', 'reserved', 'resolved', 'ended', 'failed', 'approved'])
     .describe('A card is opened at once, or reserved and then resolved when its analysis is in.'),
   relevance: z
     .enum(['relevant', 'irrelevant', 'unanalysed'])
