@@ -17,6 +17,7 @@ export async function runStage(stage: Stage, environment: Environment, options: 
   const stop = AbortSignal.any([options.stop, failure.signal]);
   const partitions = Array.from({ length: log.partitions }, (_, partition) => partition);
   const warmPartitions = partitions.filter((partition) => homes.has(stage.name, partition));
+  const inputs = stage.inputs.filter(({ topic }) => !topic.isBroadcast).map(({ topic }) => topic.name);
   const losses = partitions.map(() => 0);
 
   async function hold(lease: Lease): Promise<void> {
@@ -38,7 +39,7 @@ export async function runStage(stage: Stage, environment: Environment, options: 
     }
   }
 
-  for await (const lease of log.claim(stage.name, { stop, isStandby: options.isStandby, warmPartitions })) {
+  for await (const lease of log.claim(stage.name, { stop, isStandby: options.isStandby, warmPartitions, inputs })) {
     hold(lease).catch((error) => failure.abort(error));
   }
   failure.signal.throwIfAborted();
