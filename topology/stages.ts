@@ -4,10 +4,11 @@ import { systemTopics } from '../src/runtime/system-topics.js';
 import type { Topic } from '../src/runtime/topic.js';
 import { ingest } from '../src/signals/ingest.js';
 import { triage } from '../src/signals/triage.js';
+import { scan } from '../src/sources/scan.js';
 import { sourceGates } from '../src/sources/stage.js';
 
 /** In the order that events flow. Each is a consumer group, and can be a process of its own. */
-export const STAGES: Stage[] = [sourceGates, ingest, triage];
+export const STAGES: Stage[] = [sourceGates, scan, ingest, triage];
 
 /** Every topic that holds events. */
 export const TOPICS: Topic[] = [

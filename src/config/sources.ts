@@ -11,7 +11,7 @@ const common = {
   name: text.max(200).regex(/^\P{Cc}*$/u, 'expected a name on one line'),
   cooldownHours: hours.optional(),
 };
-const lookbackDays = z.number().positive().max(3650).default(7);
+const lookbackDays = z.number().positive().max(36_500).default(7);
 
 export const SourceConfig = z.discriminatedUnion('kind', [
   z.strictObject({

@@ -25,7 +25,9 @@ export const SOFTWARE = anyOf(
     'create|generate|generates|convert|download|manage|automatically|automated?|organi[sz]e|render|turn|sync|export|scan|^find',
     'herramienta|biblioteca|ferramenta|outil|bibliothèque|werkzeug|библиотека|инструмент|приложение',
   ],
-  ['工具|框架|平台|系统|插件|客户端|引擎|软件|脚本|助手|生成器|编辑器|阅读器|播放器|下载器|组件|小程序|爬虫|ツール|ライブラリ|アプリ|도구|라이브러리'],
+  [
+    '工具|框架|平台|系统|插件|客户端|引擎|软件|脚本|助手|生成器|编辑器|阅读器|播放器|下载器|组件|小程序|爬虫|ツール|ライブラリ|アプリ|도구|라이브러리',
+  ],
 );
 
 interface ContentKind {
@@ -41,7 +43,19 @@ interface ContentKind {
 export const CONTENT_KINDS: ContentKind[] = [
   {
     label: 'a list',
-    names: anyOf(['resources$', 'reading list', 'paper ?list', 'papers$', 'literature$', 'talks$', 'weekly$', 'bookmarks$', '^public apis?', '^free for', '^(?:best|list) of']),
+    names: anyOf([
+      'resources$',
+      'reading list',
+      'paper ?list',
+      'papers$',
+      'literature$',
+      'talks$',
+      'weekly$',
+      'bookmarks$',
+      '^public apis?',
+      '^free for',
+      '^(?:best|list) of',
+    ]),
     plainNames: anyOf(['^awesome(?= )']),
     phrases: anyOf(
       [
@@ -53,7 +67,9 @@ export const CONTENT_KINDS: ContentKind[] = [
         'reading list|paper list|must read|papers (?:on|about|from)',
         'lista (?:de|com|curada)|liste (?:de|des|von)|recopilación|список|подборка',
       ],
-      ['资源(?:大全|汇总|列表|整理|合集)|资料|汇总|大全|(?<!脚本|工具)合集|合辑|清单|周刊|月刊|排行榜|书单|まとめ|リンク集|모음'],
+      [
+        '资源(?:大全|汇总|列表|整理|合集)|资料|汇总|大全|(?<!脚本|工具)合集|合辑|清单|周刊|月刊|排行榜|书单|まとめ|リンク集|모음',
+      ],
     ),
   },
   {
@@ -72,7 +88,9 @@ export const CONTENT_KINDS: ContentKind[] = [
         '(?:projects|examples|introduction|guide) for beginners|\\d+ days? (?:of|challenge)|step by step guide|^(?:an? )?(?:\\w+ )?introduction to|^how to (?:build|write|make)|(?:video|this) tutorial|corresponding video',
         'cursos?|tutoriales|tutoriel|cours|aulas|ejercicios|exercícios|aprende[r]?|apuntes|kurs|курс[а-я]*|уроки|учебник',
       ],
-      ['教程|教學|课程|課程|入门(?!级)|入門|学习(?:笔记|路线|之路|指南|记录)|从零|从0|手把手|自学|实战(?:》|课|项目|教)|讲义|源码(?:分析|解析|剖析|解读|阅读)|チュートリアル|강의|튜토리얼|강좌'],
+      [
+        '教程|教學|课程|課程|入门(?!级)|入門|学习(?:笔记|路线|之路|指南|记录)|从零|从0|手把手|自学|实战(?:》|课|项目|教)|讲义|源码(?:分析|解析|剖析|解读|阅读)|チュートリアル|강의|튜토리얼|강좌',
+      ],
     ),
   },
   {
@@ -91,12 +109,16 @@ export const CONTENT_KINDS: ContentKind[] = [
         '(?:my|personal|reading|class|course|learning) notes|^notes (?:on|for|from|about|and)|(?:should|need to) know|chinese translation',
         'guía|guia|libros?|livros?|livre|leitfaden|шпаргалк[аи]|руководство|книг[аи]|конспект[а-я]*',
       ],
-      ['笔记(?!本|软件|应用)|筆記|指南|手册|教材|电子书|书籍|一书|图书(?!馆|管理)|^[^《》]{1,20}》|小抄|速查|知识(?:点|体系|总结)|总结(?!报告)|路线图|中文(?:翻译|文档|译)|最佳实践|攻略|教科書|가이드|정리'],
+      [
+        '笔记(?!本|软件|应用)|筆記|指南|手册|教材|电子书|书籍|一书|图书(?!馆|管理)|^[^《》]{1,20}》|小抄|速查|知识(?:点|体系|总结)|总结(?!报告)|路线图|中文(?:翻译|文档|译)|最佳实践|攻略|教科書|가이드|정리',
+      ],
     ),
   },
   {
     label: 'interview or puzzle practice',
-    names: anyOf(['interviews?|leet ?code|hacker ?rank|advent of code(?: \\d+)?$|system design|questions$|internships|^algorithms?$|data structures?']),
+    names: anyOf([
+      'interviews?|leet ?code|hacker ?rank|advent of code(?: \\d+)?$|system design|questions$|internships|^algorithms?$|data structures?',
+    ]),
     plainNames: anyOf(['interview (?:questions|university|handbook|prep\\w*|guide)']),
     phrases: anyOf(
       [
@@ -137,7 +159,10 @@ export const CONTENT_KINDS: ContentKind[] = [
     names: anyOf(['(?<= )skills$|^skills$|prompts$|system prompts|cursor ?rules']),
     plainNames: anyOf(['(?<= )skills$']),
     phrases: anyOf(
-      [`(?:collection|set|library) of ${gap(4)}(?:skills|prompts|subagents)`, '^(?:\\w+ ){0,2}(?:agent|claude|claude code) skills|(?:leaked|extracted) system prompts'],
+      [
+        `(?:collection|set|library) of ${gap(4)}(?:skills|prompts|subagents)`,
+        '^(?:\\w+ ){0,2}(?:agent|claude|claude code) skills|(?:leaked|extracted) system prompts',
+      ],
       ['提示词(?:库|大全|合集)'],
     ),
   },
