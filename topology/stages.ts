@@ -1,11 +1,14 @@
+import { UsageError } from '../src/runtime/errors.js';
 import type { TopicSpec } from '../src/runtime/log.js';
 import type { Stage } from '../src/runtime/stage.js';
 import { systemTopics } from '../src/runtime/system-topics.js';
 import type { Topic } from '../src/runtime/topic.js';
-import { ingest } from '../src/signals/ingest.js';
-import { triage } from '../src/signals/triage.js';
+import { INGEST_GATES, ingest } from '../src/signals/ingest.js';
+import { TRIAGE_GATES, triage } from '../src/signals/triage.js';
+import { SOURCE_GATES } from '../src/sources/requests.js';
 import { scan } from '../src/sources/scan.js';
 import { sourceGates } from '../src/sources/stage.js';
+import { imports } from './topics.js';
 
 /** In the order that events flow. Each is a consumer group, and can be a process of its own. */
 export const STAGES: Stage[] = [sourceGates, scan, ingest, triage];
@@ -15,8 +18,25 @@ export const TOPICS: Topic[] = [
   ...new Set([
     ...STAGES.flatMap(({ inputs, outputs }) => [...inputs.map(({ topic }) => topic), ...outputs]),
     ...systemTopics,
+    imports,
   ]),
 ];
 
 /** What a log must hold: those topics, and each stage's changelog. */
 export const TOPIC_SPECS: TopicSpec[] = [...TOPICS, ...STAGES.map(({ changelog }) => changelog)];
+
+/** The stages that every signal passes, the busiest first. They make no outside calls, and may get threads. */
+export const BUSY_STAGES: Stage[] = [triage, ingest];
+
+/** Each funnel's gates, in the order that an event meets them. */
+export const GATE_ORDER = {
+  sources: SOURCE_GATES.map(({ name }) => name),
+  signals: [...new Set([...INGEST_GATES, ...TRIAGE_GATES].map(({ name }) => name))],
+};
+
+export function stageNamed(name: string): Stage {
+  const stage = STAGES.find((each) => each.name === name);
+  if (!stage)
+    throw new UsageError(`there is no stage ${name}; there are: ${STAGES.map((each) => each.name).join(', ')}`);
+  return stage;
+}

@@ -3,6 +3,7 @@ import { Card } from '../src/events/card.js';
 import { Control } from '../src/events/control.js';
 import { CycleReport, Fresh } from '../src/events/cycle.js';
 import { Decision } from '../src/events/decision.js';
+import { Import } from '../src/events/import.js';
 import { readDecision, readScanEvent, readSignal } from '../src/events/intake/index.js';
 import { KillState } from '../src/events/kill.js';
 import { MappedSource } from '../src/events/mapped-source.js';
@@ -36,6 +37,9 @@ export const boardQueue = topic('board-queue', Card, { isPublic: true, route: by
 
 // From the application to every task.
 export const control = topic('control', Control, { isBroadcast: true });
+
+// Lets a file that was cut short go on from where it stopped.
+export const imports = topic('imports', Import, { isBroadcast: true, isCompacted: true, key: ({ id }) => id });
 
 // Between the signal stages.
 export const cycleEnds = topic('cycle-ends', CycleReport, { isPacked: true, route: bySource });

@@ -28,3 +28,6 @@ export type Verdict = z.output<typeof Verdict>;
 export function counterOf({ kind, outcome, gate }: Pick<Verdict, 'kind' | 'outcome' | 'gate'>): string {
   return gate ? `${kind}s.${outcome}.${gate}` : `${kind}s.${outcome}`;
 }
+
+/** The reason of a signal that was queued by `readmit`. */
+export const READMITTED = 'readmitted';

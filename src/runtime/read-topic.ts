@@ -15,11 +15,11 @@ export interface ReadOptions {
 }
 
 /** Pages from the cursors up to where their partitions end now, with no consumer group. */
-export async function* readToEnd(
+export async function* readToEnd<Each extends Cursor>(
   log: Log,
-  cursors: Cursor[],
+  cursors: Each[],
   { stop = NEVER, patienceMs = DEFAULT_PATIENCE_MS }: ReadOptions = {},
-): AsyncGenerator<{ cursor: Cursor; page: Page }> {
+): AsyncGenerator<{ cursor: Each; page: Page }> {
   const reader = log.reader();
   try {
     let open = cursors.map((cursor) => ({ cursor, end: Number.POSITIVE_INFINITY }));

@@ -11,7 +11,7 @@ export interface DrainOptions {
   /** Ends the wait early, once this is true. */
   until?(lags: Lag[]): boolean | Promise<boolean>;
   timeoutMs?: number;
-  onProgress?(lags: Lag[]): void;
+  onProgress?(lags: Lag[]): void | Promise<void>;
 }
 
 const SLOWEST_POLL_MS = 50;
@@ -63,7 +63,7 @@ export class Supervisor {
       const behind = lags.filter(({ total }) => total > 0);
       if (behind.length === 0 || (await until?.(lags))) return [];
       if (performance.now() > deadlineMs) return behind;
-      onProgress?.(lags);
+      await onProgress?.(lags);
       for (const { stage } of behind) this.start(stage, true);
       await this.progress.wait(backoffMs(polls / 2, 2, SLOWEST_POLL_MS), this.failed);
     }

@@ -13,6 +13,7 @@ import {
 import { policyOf } from '../control/in-force.js';
 import { Order } from '../control/orders.js';
 import type { Signal } from '../events/signal.js';
+import { READMITTED } from '../events/verdict.js';
 import { cardIdOf } from '../identity/subject.js';
 import type { Position } from '../runtime/schema/fields.js';
 import type { Task } from '../runtime/stage.js';
@@ -50,7 +51,7 @@ export const readmitHandler = readmit.handle(({ org, at, body: { signal, positio
       });
     }
     task.count(org, SIGNALS_IN, signal.at);
-    admit(task, arrival, home.id === id ? home : bareSubject(org, name, id), 'readmitted');
+    admit(task, arrival, home.id === id ? home : bareSubject(org, name, id), READMITTED);
   }
   const { source, url, title } = signal;
   task.emit(verdicts, {

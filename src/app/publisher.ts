@@ -1,0 +1,141 @@
+import { imports, killDecisions, scanEvents, signals } from '../../topology/topics.js';
+import type { Import } from '../events/import.js';
+import { readEvent, type UserEvent } from '../events/intake/index.js';
+import type { Row } from '../files/rows.js';
+import { BadEvent } from '../runtime/errors.js';
+import { deadLetters } from '../runtime/system-topics.js';
+import { MAX_EVENT_BYTES, type Topic } from '../runtime/topic.js';
+import { Outbox } from '../runtime/wire/outbox.js';
+import { FileOrder } from './file-order.js';
+import type { Session } from './session.js';
+
+const TOPIC_OF: Record<UserEvent['kind'], Topic> = { signal: signals, scan: scanEvents, decision: killDecisions };
+const APPEND_BYTES = 900 * 1024;
+const MOST_LISTED = 20;
+
+export interface Rejection {
+  file: string;
+  line: number;
+  cause: string;
+}
+
+export interface Publication {
+  published: number;
+  rejected: number;
+  /** The first few. All are in `dead-letters`. */
+  rejections: Rejection[];
+  /** Rows passed over because an interrupted call had already published them. */
+  resumed: number;
+}
+
+/** Where rows come from. */
+export interface Origin {
+  name: string;
+  /** The time of rows that give none. */
+  nowMs(): number;
+  /** Present if the rows can be read again: how far an earlier call got. */
+  progress?: Import;
+}
+
+/** Turns rows into events and dead letters, and appends them in batches. */
+export class Publisher {
+  readonly result: Publication = { published: 0, rejected: 0, rejections: [], resumed: 0 };
+  /** How many of the rejected rows an interrupted call had already dead-lettered. */
+  rejectedBefore = 0;
+  private readonly outbox: Outbox;
+  private readonly order = new FileOrder();
+  private progress: Import | undefined;
+
+  /** With `settle`, events take effect in the order given, across topics. */
+  private constructor(
+    private readonly session: Session,
+    private readonly settle?: () => Promise<void>,
+  ) {
+    this.outbox = new Outbox(session.wire, session.partitioner);
+  }
+
+  static async open(session: Session, settle?: () => Promise<void>): Promise<Publisher> {
+    await session.wire.prepareToWrite([...Object.values(TOPIC_OF), deadLetters]);
+    return new Publisher(session, settle);
+  }
+
+  /** Whatever was read before a fault in the input is published. Gives how many rows there were. */
+  async publish(batches: AsyncIterable<Row[]> | Iterable<Row[]>, origin: Origin): Promise<number> {
+    const { progress } = origin;
+    const done = progress?.rows ?? 0;
+    let rows = 0;
+    try {
+      for await (const batch of batches) {
+        const nowMs = origin.nowMs();
+        for (const row of batch) {
+          const read = this.read(row, nowMs);
+          const mustSettle = typeof read !== 'string' && this.order.mustSettleBefore(read);
+          if (rows < done) {
+            this.passOver(read, row, origin);
+          } else {
+            if (mustSettle && this.settle) await this.flush(rows).then(this.settle);
+            this.add(read, row, origin, nowMs);
+            this.progress = progress;
+          }
+          rows++;
+          if (this.outbox.bytes > APPEND_BYTES && progress) await this.flush(rows);
+        }
+        // Input that cannot be read again may be a live pipe, and must not wait for more.
+        if (!progress) await this.flush(rows);
+      }
+    } finally {
+      await this.flush(rows);
+    }
+    return rows;
+  }
+
+  /** Gives the cause if the row is bad. */
+  private read(row: Row, nowMs: number): UserEvent | string {
+    if ('error' in row) return row.error;
+    try {
+      return readEvent(row.value, nowMs, this.session.org);
+    } catch (error) {
+      return causeOf(error);
+    }
+  }
+
+  private add(read: UserEvent | string, row: Row, origin: Origin, at: number): void {
+    let cause = read;
+    try {
+      if (typeof read !== 'string') this.outbox.add(TOPIC_OF[read.kind], read.event, MAX_EVENT_BYTES);
+    } catch (error) {
+      cause = causeOf(error);
+    }
+    if (typeof cause !== 'string') {
+      this.result.published++;
+      return;
+    }
+    const text = ('error' in row ? row.text : JSON.stringify(row.value)).slice(0, MAX_EVENT_BYTES);
+    const where = { stage: null, position: null, file: origin.name, line: row.line };
+    this.outbox.add(deadLetters, { org: this.session.org, at, cause, ...where, text });
+    this.reject(cause, row, origin);
+  }
+
+  private passOver(read: UserEvent | string, row: Row, origin: Origin): void {
+    this.result.resumed++;
+    if (typeof read !== 'string') return;
+    this.rejectedBefore++;
+    this.reject(read, row, origin);
+  }
+
+  private reject(cause: string, { line }: Row, { name }: Origin): void {
+    if (this.result.rejected++ < MOST_LISTED) this.result.rejections.push({ file: name, line, cause });
+  }
+
+  /** The rows and the note of how far they reach are appended as one. */
+  private async flush(rows: number): Promise<void> {
+    if (this.outbox.bytes === 0) return;
+    if (this.progress) this.outbox.add(imports, { ...this.progress, rows });
+    await this.session.log.append(this.outbox.take());
+  }
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof BadEvent) return error.message;
+  throw error;
+}

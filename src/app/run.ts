@@ -1,0 +1,106 @@
+import { BUSY_STAGES, STAGES, stageNamed } from '../../topology/stages.js';
+import type { Observation } from '../runtime/environment.js';
+import type { Lag } from '../runtime/lag.js';
+import type { Stage } from '../runtime/stage.js';
+import { sumOf, type Totals, totalsByOrg } from '../views/counts.js';
+import { type Funnel, funnelOf } from './funnel.js';
+import { applyPolicy, type PolicyChoice } from './policy.js';
+import { type EventFile, type EventInput, openFiles, type Progress, publishEvents, publishOpened } from './publish.js';
+import { type Publication, Publisher } from './publisher.js';
+import type { Session } from './session.js';
+import { syncSettings } from './settings.js';
+
+export interface StartOptions {
+  /** Becomes the policy in force. */
+  policy?: PolicyChoice;
+  /** Default: all. */
+  stages?: string[];
+}
+
+export interface RunOptions extends StartOptions {
+  files?: EventFile[];
+  /** Published after the files. */
+  events?: EventInput[];
+  onProgress?(progress: Progress): void;
+}
+
+export interface RunReport extends Funnel, Pick<Publication, 'rejections' | 'resumed'> {}
+
+/** From about this much input, threads repay their start. */
+const BULK_BYTES = 512 * 1024;
+const BULK_EVENTS = 10_000;
+
+/** Checks the options, and logs the policy and the settings. Gives the stages to run. */
+export async function prepareStages(session: Session, { policy, stages }: StartOptions): Promise<Stage[]> {
+  const chosen = stages?.length ? [...new Set(stages.map(stageNamed))] : STAGES;
+  if (policy !== undefined) await applyPolicy(session, policy);
+  await syncSettings(session);
+  return chosen;
+}
+
+export async function run(session: Session, options: RunOptions = {}): Promise<RunReport> {
+  const { supervisor, placement, view, observers } = session;
+  const { events = [], onProgress } = options;
+  const files = await openFiles(session, options.files ?? []);
+  const stages = await prepareStages(session, options);
+  const before = await totalsNow(session);
+
+  if (files.reduce((sum, { size }) => sum + (size ?? 0), 0) > BULK_BYTES || events.length > BULK_EVENTS) {
+    placement.expectsLoad = true;
+    for (const stage of BUSY_STAGES) if (stages.includes(stage)) supervisor.start(stage, true);
+  }
+  const progress = new DrainProgress(onProgress);
+  const onLag = (lags: Lag[]) => {
+    placement.expectsLoad ||= lags.some(({ total }) => total > BULK_EVENTS);
+  };
+  const settle = async () => void (await supervisor.drain(stages, { onProgress: onLag }));
+  const publisher = await Publisher.open(session, settle);
+  const observer = (observation: Observation) => progress.observe(observation);
+  observers.add(observer);
+  try {
+    const finish = await publishOpened(session, publisher, files, onProgress);
+    await publishEvents(session, publisher, events);
+    await supervisor.drain(stages, {
+      async onProgress(lags) {
+        onLag(lags);
+        progress.report(lags);
+        // While other threads run the busy stages, this one can keep the view level.
+        if (placement.expectsLoad) await view.catchUp();
+      },
+    });
+    const funnel = funnelOf(sumOf([await totalsNow(session), before], (index) => (index === 0 ? 1 : -1)));
+    await finish();
+    const { rejections, resumed } = publisher.result;
+    return { ...funnel, rejected: funnel.rejected + publisher.rejectedBefore, rejections, resumed };
+  } finally {
+    observers.delete(observer);
+  }
+}
+
+/** Of all orgs: a file may hold several. */
+async function totalsNow({ view }: Session): Promise<Totals> {
+  return sumOf(totalsByOrg(await view.catchUp()).map(({ totals }) => totals));
+}
+
+/** Offsets differ in weight from topic to topic, so each stage counts for the same share. */
+class DrainProgress {
+  private readonly most = new Map<Stage, number>();
+
+  constructor(private readonly onProgress?: (progress: Progress) => void) {}
+
+  observe(observation: Observation): void {
+    if (observation.type === 'restoring')
+      this.onProgress?.({ phase: 'restoring', done: observation.done, total: observation.total });
+  }
+
+  report(lags: Lag[]): void {
+    const busy = lags.filter(({ stage }) => BUSY_STAGES.includes(stage));
+    let done = 0;
+    for (const { stage, total } of busy) {
+      const most = Math.max(total, this.most.get(stage) ?? 1);
+      this.most.set(stage, most);
+      done += 1 - total / most;
+    }
+    this.onProgress?.({ phase: 'processing', done, total: busy.length });
+  }
+}

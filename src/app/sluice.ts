@@ -1,0 +1,86 @@
+import { board, streamBoard } from './board.js';
+import { decide, decideMany, readmit } from './decide.js';
+import { exportTopic } from './export.js';
+import { follow, sendTick } from './follow.js';
+import { kills } from './kills.js';
+import type { SluiceOptions } from './options.js';
+import { applyPolicy, diffPolicy, policy } from './policy.js';
+import { publish, publishFiles } from './publish.js';
+import { run } from './run.js';
+import { closeSession, openSession, orgOf, type Session } from './session.js';
+import { orgs, stats } from './stats.js';
+import { verdicts, why } from './why.js';
+
+/** All that Sluice does. The command line, the HTTP API and the MCP server are thin layers over these. */
+const OPERATIONS = {
+  /** Publishes files and events in order, processes until nothing is left, and reports that work. */
+  run,
+  /** Runs stages until `stop` is aborted. Only `close` is of use after that. */
+  follow,
+  /** Tells the stages the time, as `follow` does each minute. */
+  tick: sendTick,
+  /** Appends events together and durably, without processing them. */
+  publish,
+  /** Appends the events in files, without processing them. */
+  publishFiles,
+  /** The best pending cards, or those that the query selects. */
+  board,
+  /** As `board`, in pages, for more cards than should be in memory at once. */
+  streamBoard,
+  /** Publishes a decision, and waits until it is in force. */
+  decide,
+  /** Publishes decisions together, and waits until all are in force. */
+  decideMany,
+  /** Gives a dropped or wrongly merged signal a card of its own. */
+  readmit,
+  /** What happened to a URL, repo, card or source. */
+  why,
+  /** The latest verdicts behind one figure of the funnel. */
+  verdicts,
+  /** The funnel over all history, or a span of it. */
+  stats,
+  /** The orgs that have any history. */
+  orgs,
+  /** Active kills, their counts, and the auto-kill log. */
+  kills,
+  /** The policy in force. */
+  policy,
+  /** What applying a policy would change. */
+  diffPolicy,
+  /** Puts a policy in force: for the org if one was named, else for every org without its own. */
+  applyPolicy,
+  /** A topic's events, a page at a time: of the org if one was named, else of all. */
+  exportTopic,
+};
+
+type Bound<Operations> = {
+  [Name in keyof Operations]: Operations[Name] extends (session: Session, ...rest: infer Rest) => infer Result
+    ? (...rest: Rest) => Result
+    : never;
+};
+
+export interface Sluice extends Bound<typeof OPERATIONS> {
+  readonly org: string;
+  /** The same log, for another org. Closing either closes both. */
+  forOrg(org: string): Sluice;
+  /** Lets running stages commit, and frees the log. */
+  close(): Promise<void>;
+}
+
+export async function openSluice(options: SluiceOptions = {}): Promise<Sluice> {
+  return sluiceOf(await openSession(options));
+}
+
+export function sluiceOf(session: Session): Sluice {
+  const bound = Object.entries<(session: Session, ...rest: never[]) => unknown>(OPERATIONS).map(([name, operation]) => [
+    name,
+    operation.bind(null, session),
+  ]);
+  return {
+    ...(Object.fromEntries(bound) as Bound<typeof OPERATIONS>),
+    org: session.org,
+    // A config is one org's: it must not become another's settings.
+    forOrg: (org) => sluiceOf({ ...session, ...orgOf(org), hasConfig: session.hasConfig && org === session.org }),
+    close: () => closeSession(session),
+  };
+}

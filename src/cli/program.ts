@@ -1,0 +1,38 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import { packageRoot } from '../runtime/package-root.js';
+import { addBoard } from './commands/board.js';
+import { addDecide } from './commands/decide.js';
+import { addExport } from './commands/export.js';
+import { addKills } from './commands/kills.js';
+import { addPolicy } from './commands/policy.js';
+import { addRun } from './commands/run.js';
+import { addStats } from './commands/stats.js';
+import { addWhy } from './commands/why.js';
+import { examples } from './help.js';
+import { addGlobalOptions } from './options.js';
+
+/** In the order that help lists them. */
+const COMMANDS = [addRun, addBoard, addDecide, addWhy, addStats, addKills, addPolicy, addExport];
+
+export function buildProgram(): Command {
+  const { version } = JSON.parse(readFileSync(join(packageRoot(), 'package.json'), 'utf8'));
+  const program = new Command('sluice')
+    .description('One card per real thing: drops duplicates and dead sources before any LLM money is spent.')
+    .version(version)
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError('(add --help for the options and examples)')
+    .addHelpText(
+      'after',
+      examples('run signals.jsonl', 'board', 'decide acme/widget KILL --reason "abandoned"', 'why acme/widget'),
+    )
+    .addHelpText(
+      'after',
+      '\nExit status: 0 for success, 1 for a finding or rejected rows, 2 for a wrong call or configuration.',
+    );
+  addGlobalOptions(program);
+  for (const add of COMMANDS) add(program);
+  return program;
+}

@@ -1,0 +1,35 @@
+import { readFile } from 'node:fs/promises';
+import type { z } from 'zod';
+import { messageOf, UsageError } from '../runtime/errors.js';
+
+const MAX_FILE_BYTES = 4 * 1024 * 1024;
+
+/** Reads a YAML or JSON file of settings. An empty file is an empty object. */
+export async function readSettingsFile(path: string): Promise<unknown> {
+  const { parse } = await import('yaml');
+  try {
+    const bytes = await readFile(path);
+    if (bytes.length > MAX_FILE_BYTES) throw new Error('it is over the limit of 4 MiB');
+
+    return parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes), { merge: true, logLevel: 'error' }) ?? {};
+  } catch (error) {
+    // The rest of a parser's message quotes the line, which may hold a secret.
+    throw new UsageError(`cannot read ${path}: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}`);
+  }
+}
+
+/** Refuses wrong and unknown settings, each by its full name. */
+export function parseSettings<Schema extends z.ZodType>(
+  schema: Schema,
+  given: unknown,
+  what: string,
+): z.output<Schema> {
+  const parsed = schema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map((key) => `${[...issue.path, key].join('.')} is not a setting`)
+      : `${issue.path.join('.') || 'the whole'}: ${issue.message}`,
+  );
+  throw new UsageError(`${what} is not valid: ${faults.join('; ')}`);
+}

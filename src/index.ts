@@ -1,0 +1,18 @@
+export type { Policy } from '../topology/policies.js';
+export type { BoardPage, BoardQuery } from './app/board.js';
+export type { Acknowledgement, DecisionInput, DecisionResult, WaitOptions } from './app/decide.js';
+export type { FollowOptions } from './app/follow.js';
+export type { Funnel } from './app/funnel.js';
+export type { AutoKill, KillReport, ShownKill } from './app/kills.js';
+export type { SluiceOptions } from './app/options.js';
+export type { PolicyChange, PolicyChoice } from './app/policy.js';
+export type { EventFile, EventInput, Progress } from './app/publish.js';
+export type { Publication, Rejection } from './app/publisher.js';
+export type { RunOptions, RunReport } from './app/run.js';
+export type { BoardCard, ShownVerdict } from './app/shown.js';
+export { openSluice, type Sluice } from './app/sluice.js';
+export type { Span } from './app/stats.js';
+export type { ExplainedVerdict, Explanation, VerdictQuery } from './app/why.js';
+export type { Observation } from './runtime/environment.js';
+export { UsageError } from './runtime/errors.js';
+export type { Logger } from './runtime/logger.js';

@@ -1,0 +1,146 @@
+import { cards } from '../../topology/topics.js';
+import { CARD_STATUSES, type Card, type CardStatus } from '../events/card.js';
+import { Journal, type JournalPage, putTime, timeAt } from './journal.js';
+import { groupBy, type ViewStore } from './view-store.js';
+
+const ID = 0;
+const STATUS = 2;
+const SCORE = 3;
+const SOURCES = 4;
+const LAST_SEEN = 5;
+const SCORE_SCALE = 1e9;
+/** An unanalysed card may be anything, so it ranks above one known to be irrelevant, and below any that is not. */
+const UNSCORED = 0;
+const IRRELEVANT = -1;
+/** Marks whole fields in a card's line, so that a filter on one cannot match a part of another. */
+const FIELD = '\t';
+
+/** Every version of every card. The newest row with an id is the card. */
+export const cardJournal = new Journal<Card>('cards', cards, {
+  width: 7,
+  fill({ id, status, analysis, sources, lastSeenAt }, cells, at) {
+    cells[at + ID] = Number.parseInt(id.slice(0, 8), 16);
+    cells[at + ID + 1] = Number.parseInt(id.slice(8), 16);
+    cells[at + STATUS] = CARD_STATUSES.indexOf(status);
+    const score = analysis?.icpScore ?? null;
+    cells[at + SCORE] = score === null ? UNSCORED : score === 0 ? IRRELEVANT : Math.ceil(score * SCORE_SCALE);
+    cells[at + SOURCES] = sources.length * 2 + (analysis ? 1 : 0);
+    putTime(cells, at + LAST_SEEN, lastSeenAt);
+  },
+  lineOf({ id, title, url, subject, analysis, sources }) {
+    let line = `${plain(title)} ${plain(url ?? subject)} ${id}`;
+    if (analysis) line += ` ${plain(analysis.brief)}${analysis.techStackTags.map((tag) => field('#', tag)).join('')}`;
+    for (const { source } of sources) line += field('@', source);
+    return line.toLowerCase();
+  },
+});
+
+const plain = (text: string | null) => text?.replace(/[\t\n]/g, ' ') ?? '';
+const field = (mark: string, text: string) => `${FIELD}${mark}${plain(text)}${FIELD}`;
+
+export interface CardFilter {
+  statuses?: readonly CardStatus[];
+  /** Last sighted at or after this. */
+  seenSinceMs?: number;
+  minScore?: number;
+  isAnalysed?: boolean;
+  /** Every word of it is in the title, link, brief, tags or sources. */
+  search?: string;
+  source?: string;
+  tag?: string;
+}
+
+/** Where a card's latest version lies, and what it is ranked by. */
+export interface CardRow {
+  page: JournalPage;
+  start: number;
+  score: number;
+  sources: number;
+  lastSeenAt: number;
+}
+
+/** The org's cards that pass the filter, best first. */
+export function rankCards(store: ViewStore, org: string, filter: CardFilter): CardRow[] {
+  const { statuses = CARD_STATUSES, seenSinceMs = Number.NEGATIVE_INFINITY, minScore = 0, isAnalysed } = filter;
+  const wanted = CARD_STATUSES.map((status) => statuses.includes(status));
+  const leastScore = minScore > 0 ? Math.ceil(minScore * SCORE_SCALE) : IRRELEVANT;
+  const terms = termsOf(filter);
+  const met = new IdSet();
+  const rows: CardRow[] = [];
+  for (const page of cardJournal.pages(store, org)) {
+    const { cells } = page;
+    let lines: string[] | undefined;
+    for (let start = cells.length - cardJournal.stride; start >= 0; start -= cardJournal.stride) {
+      const lastSeenAt = timeAt(cells, start + LAST_SEEN);
+      // A card is never last seen earlier than before, so no newer version hides behind this test.
+      if (lastSeenAt < seenSinceMs || !met.add(cells[start + ID] as number, cells[start + ID + 1] as number)) continue;
+      const score = cells[start + SCORE] as number;
+      const sources = cells[start + SOURCES] as number;
+      if (!wanted[cells[start + STATUS] as number] || score < leastScore) continue;
+      if (isAnalysed !== undefined && isAnalysed !== (sources % 2 === 1)) continue;
+      if (terms.length > 0) {
+        lines ??= linesOf(cardJournal.text(store, org, page.number), terms);
+        const line = lines[start / cardJournal.stride] ?? '';
+        if (!terms.every((term) => line.includes(term))) continue;
+      }
+      rows.push({ page, start, score, sources: sources >> 1, lastSeenAt });
+    }
+  }
+  return rows.sort(bestFirst);
+}
+
+export function cardsAt(store: ViewStore, org: string, rows: CardRow[]): Card[] {
+  const decoded = new Map<CardRow, Card>();
+  for (const [page, group] of groupBy(rows, (row) => row.page)) {
+    const found = cardJournal.decode(
+      store,
+      org,
+      page,
+      group.map(({ start }) => start),
+    );
+    for (const [index, row] of group.entries()) decoded.set(row, found[index] as Card);
+  }
+  return rows.map((row) => decoded.get(row) as Card);
+}
+
+export function cardById(store: ViewStore, org: string, id: string): Card | null {
+  const high = Number.parseInt(id.slice(0, 8), 16) | 0;
+  const low = Number.parseInt(id.slice(8), 16) | 0;
+  const [card] = cardJournal.find(store, org, (cells, at) => cells[at + ID] === high && cells[at + ID + 1] === low);
+  return card ?? null;
+}
+
+function bestFirst(a: CardRow, b: CardRow): number {
+  const id = ({ page, start }: CardRow, half: number) => (page.cells[start + ID + half] as number) >>> 0;
+  return (
+    b.score - a.score ||
+    b.sources - a.sources ||
+    b.lastSeenAt - a.lastSeenAt ||
+    id(a, 0) - id(b, 0) ||
+    id(a, 1) - id(b, 1)
+  );
+}
+
+function termsOf({ search = '', source, tag }: CardFilter): string[] {
+  const terms = [...search.split(/\s+/), source ? field('@', source) : '', tag ? field('#', tag) : ''];
+  return terms.filter(Boolean).map((term) => term.toLowerCase());
+}
+
+/** None, if the page as a whole lacks a term. */
+function linesOf(text: Buffer, terms: string[]): string[] {
+  return terms.every((term) => text.includes(term)) ? text.toString().split('\n') : [];
+}
+
+/** A set of 64-bit ids that makes no string for one. */
+class IdSet {
+  private readonly lows = new Map<number, number>();
+  private readonly collided = new Set<string>();
+
+  /** Says whether the id is new. */
+  add(high: number, low: number): boolean {
+    const known = this.lows.get(high);
+    if (known === undefined) this.lows.set(high, low);
+    if (known === undefined || known === low) return known === undefined;
+    return this.collided.size < this.collided.add(`${high} ${low}`).size;
+  }
+}

@@ -1,0 +1,134 @@
+import type { Stored } from '../runtime/read-topic.js';
+import type { Topic } from '../runtime/topic.js';
+import { codecOf } from '../runtime/wire/codec.js';
+import { type Fold, groupBy, keyPart, type ViewStore } from './view-store.js';
+
+const PAGE_ROWS = 1024;
+/** A page with fewer rows and bytes than this is written again with the next ones, so that a trickle makes few pages. */
+const OPEN_PAGE_ROWS = 256;
+const OPEN_PAGE_BYTES = 128 * 1024;
+
+export interface JournalLayout<Event> {
+  /** How many 32-bit cells describe an event. */
+  width: number;
+  fill(event: Event, cells: Int32Array, at: number): void;
+  /** One line of text to search, if the journal is searched. */
+  lineOf?(event: Event): string;
+}
+
+export interface JournalPage {
+  number: number;
+  /** Row after row. Each has the layout's cells, then the end of its event's bytes. */
+  cells: Int32Array;
+}
+
+/**
+ * Keeps every event of a topic, by org, in pages that are only appended. A query scans a few cells an event and decodes
+ * only what they select. That is quick at millions of events, and spares folding the random writes of a keyed index.
+ */
+export class Journal<Event extends { org: string }> implements Fold<Event> {
+  readonly stride: number;
+  private scratch = Buffer.allocUnsafe(0);
+
+  constructor(
+    readonly name: string,
+    readonly topic: Topic<Event>,
+    private readonly layout: JournalLayout<Event>,
+  ) {
+    this.stride = layout.width + 1;
+  }
+
+  apply(stored: Stored<Event>[], store: ViewStore): void {
+    const byOrg = groupBy(stored, ({ event }) => event.org);
+    for (const [org, events] of byOrg) {
+      for (let first = 0; first < events.length; first += PAGE_ROWS)
+        this.append(store, org, events.slice(first, first + PAGE_ROWS));
+    }
+  }
+
+  /** Newest first. */
+  *pages(store: ViewStore, org: string): Generator<JournalPage> {
+    const key = [this.name, keyPart(org), 'cells'];
+    for (let number = this.pageCount(store, org) - 1; number >= 0; number--) {
+      yield { number, cells: cellsOf(store.bytes.getBinary([...key, number]) as Buffer) };
+    }
+  }
+
+  /** The events of the page whose rows start at these cells. */
+  decode(store: ViewStore, org: string, { number, cells }: JournalPage, starts: number[]): Event[] {
+    if (starts.length === 0) return [];
+    // Valid only until the next read, and so not copied.
+    const bytes = store.bytes.getBinaryFast([this.name, keyPart(org), 'events', number]) as Buffer;
+    const { type } = codecOf(this.topic.definition);
+    return starts.map((start) => type.decode(bytes, start === 0 ? 0 : cells[start - 1]).value);
+  }
+
+  /** The events whose cells pass the test, newest first. */
+  *find(store: ViewStore, org: string, test: (cells: Int32Array, start: number) => boolean): Generator<Event> {
+    for (const page of this.pages(store, org)) {
+      const starts: number[] = [];
+      for (let start = page.cells.length - this.stride; start >= 0; start -= this.stride) {
+        if (test(page.cells, start)) starts.push(start);
+      }
+      yield* this.decode(store, org, page, starts);
+    }
+  }
+
+  /** The page's lines, each ending in a newline. */
+  text(store: ViewStore, org: string, page: number): Buffer {
+    return store.bytes.getBinary([this.name, keyPart(org), 'text', page]) as Buffer;
+  }
+
+  private pageCount(store: ViewStore, org: string): number {
+    return store.get<number>([this.name, keyPart(org)]) ?? 0;
+  }
+
+  private append(store: ViewStore, org: string, events: Stored<Event>[]): void {
+    const key = [this.name, keyPart(org)];
+    const count = this.pageCount(store, org);
+    const last = count > 0 ? cellsOf(store.bytes.getBinary([...key, 'cells', count - 1]) as Buffer) : null;
+    const isOpen = last !== null && last.length < OPEN_PAGE_ROWS * this.stride && (last.at(-1) ?? 0) < OPEN_PAGE_BYTES;
+    const number = isOpen ? count - 1 : count;
+    const extend = (part: string, bytes: Buffer) => {
+      const before = isOpen ? store.bytes.getBinary([...key, part, number]) : undefined;
+      store.bytes.putSync([...key, part, number], before ? Buffer.concat([before, bytes]) : bytes);
+    };
+
+    const cells = new Int32Array(events.length * this.stride);
+    const base = isOpen ? (last.at(-1) ?? 0) : 0;
+    let end = 0;
+    events.forEach(({ event }, row) => {
+      end = this.encode(event, end);
+      this.layout.fill(event, cells, row * this.stride);
+      cells[(row + 1) * this.stride - 1] = base + end;
+    });
+    extend('events', this.scratch.subarray(0, end));
+    extend('cells', Buffer.from(cells.buffer));
+    const { lineOf } = this.layout;
+    if (lineOf) extend('text', Buffer.from(`${events.map(({ event }) => lineOf(event)).join('\n')}\n`));
+    store.put(key, number + 1);
+  }
+
+  private encode(event: Event, at: number): number {
+    const end = codecOf(this.topic.definition).type.encode(event, this.scratch, at);
+    if (end >= 0) return end;
+    this.scratch = Buffer.concat([this.scratch], (this.scratch.length - end) * 2);
+    return this.encode(event, at);
+  }
+}
+
+function cellsOf(bytes: Buffer): Int32Array {
+  const cells = new Int32Array(bytes.length / Int32Array.BYTES_PER_ELEMENT);
+  bytes.copy(Buffer.from(cells.buffer));
+  return cells;
+}
+
+/** A time takes two cells. */
+export function putTime(cells: Int32Array, at: number, ms: number): void {
+  cells[at] = Math.floor(ms / 2 ** 24);
+  cells[at + 1] = ms % 2 ** 24;
+}
+
+export function timeAt(cells: Int32Array, at: number): number {
+  return (cells[at] as number) * 2 ** 24 + (cells[at + 1] as number);
+}

@@ -1,0 +1,109 @@
+import { verdicts } from '../../topology/topics.js';
+import { counterOf, READMITTED, type Verdict } from '../events/verdict.js';
+import { cardIdOf } from '../identity/subject.js';
+import type { Position } from '../runtime/schema/fields.js';
+import { hash32 } from './hash.js';
+import { Journal, putTime, timeAt } from './journal.js';
+import { type Fold, groupBy, keyPart, under, type ViewStore } from './view-store.js';
+
+const AT = 0;
+/** The cell that holds the hash of each field that verdicts are looked up by. */
+const CELLS = { counter: 2, subject: 3, repo: 4, card: 5, source: 6 } as const;
+type Field = keyof typeof CELLS;
+
+const journal = new Journal<Verdict>('verdicts', verdicts, {
+  width: 7,
+  fill(verdict, cells, at) {
+    putTime(cells, at + AT, verdict.at);
+    cells[at + CELLS.counter] = hash32(counterOf(verdict));
+    cells[at + CELLS.subject] = hash32(verdict.subject);
+    cells[at + CELLS.repo] = hash32(verdict.repo);
+    cells[at + CELLS.card] = hash32(verdict.card);
+    cells[at + CELLS.source] = hash32(verdict.source);
+  },
+});
+
+/** Every verdict; and by org, the time of the latest signal and the cards that were readmitted. */
+export const verdictFold: Fold<Verdict> = {
+  name: journal.name,
+  topic: verdicts,
+  apply(stored, store) {
+    journal.apply(stored, store);
+    const signals = stored.map(({ event }) => event).filter(({ kind }) => kind === 'signal');
+    for (const [org, judged] of groupBy(signals, (verdict) => verdict.org)) {
+      const latestMs = judged.reduce((ms, { at }) => Math.max(ms, at), latestSignalMs(store, org) ?? 0);
+      store.put(['latest-signal', keyPart(org)], latestMs);
+      for (const { reason, card } of judged)
+        if (card && reason === READMITTED) store.put([READMITTED, keyPart(org), card], card);
+    }
+  },
+};
+
+export function latestSignalMs(store: ViewStore, org: string): number | undefined {
+  return store.get(['latest-signal', keyPart(org)]);
+}
+
+export interface VerdictFilter {
+  /** A verdict passes if any of these fields has any of its values. `counter` is as `counterOf` gives it. */
+  anyOf?: Partial<Record<Field, (string | null)[]>>;
+  sinceMs?: number;
+  /** Exclusive. */
+  untilMs?: number;
+}
+
+/** In the reverse of the order that they were folded: the latest reached come first. */
+export function* findVerdicts(store: ViewStore, org: string, filter: VerdictFilter): Generator<Verdict> {
+  const { anyOf, sinceMs = Number.NEGATIVE_INFINITY, untilMs = Number.POSITIVE_INFINITY } = filter;
+  const tests = Object.entries(anyOf ?? {}).map(([field, given]) => {
+    const values = new Set(given.filter((value) => value !== null));
+    return { field: field as Field, cell: CELLS[field as Field], values, hashes: new Set([...values].map(hash32)) };
+  });
+  const mayPass = (cells: Int32Array, start: number) => {
+    const at = timeAt(cells, start + AT);
+    if (at < sinceMs || at >= untilMs) return false;
+    for (const { cell, hashes } of tests) if (hashes.has(cells[start + cell] as number)) return true;
+    return !anyOf;
+  };
+  for (const verdict of journal.find(store, org, mayPass)) {
+    const has = (field: Field) => (field === 'counter' ? counterOf(verdict) : verdict[field]) ?? '';
+    if (!anyOf || tests.some(({ field, values }) => values.has(has(field)))) yield verdict;
+  }
+}
+
+export function positionKey({ topic, partition, offset }: Position): string {
+  return `${topic}/${partition}/${offset}`;
+}
+
+/** The latest verdict on each of these events, by `positionKey`. */
+export function verdictsOn(
+  store: ViewStore,
+  org: string,
+  events: { at: number; position: Position }[],
+): Map<string, Verdict> {
+  const times = new Set(events.map(({ at }) => at));
+  const missing = new Set(events.map(({ position }) => positionKey(position)));
+  const found = new Map<string, Verdict>();
+  if (missing.size === 0) return found;
+  for (const verdict of journal.find(store, org, (cells, start) => times.has(timeAt(cells, start + AT)))) {
+    if (missing.delete(positionKey(verdict.position))) found.set(positionKey(verdict.position), verdict);
+    if (missing.size === 0) break;
+  }
+  return found;
+}
+
+/** Each card's signals, oldest first. A readmitted subject's are no longer those of the card that it left. */
+export function sightingsOf(store: ViewStore, org: string, cards: string[]): Map<string | null, Verdict[]> {
+  const readmitted = new Set(
+    Array.from(store.values.getRange(under([READMITTED, keyPart(org)])), ({ value }) => value),
+  );
+  const hasLeft = ({ subject, card }: Verdict) => {
+    const own = readmitted.size > 0 && subject !== null ? cardIdOf(org, subject) : card;
+    return own !== card && readmitted.has(own);
+  };
+  const found = [...findVerdicts(store, org, { anyOf: { card: cards } })].reverse();
+  const sightings = found.filter((verdict) => verdict.kind === 'signal' && !hasLeft(verdict));
+  return groupBy(
+    sightings.sort((a, b) => a.at - b.at),
+    ({ card }) => card,
+  );
+}

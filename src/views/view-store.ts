@@ -1,0 +1,60 @@
+import { hash } from 'node:crypto';
+import { type Database, open, type RootDatabase } from 'lmdb';
+import type { Stored } from '../runtime/read-topic.js';
+import type { Topic } from '../runtime/topic.js';
+
+export type ViewKey = (string | number)[];
+
+/** Sorts after any number, and any text that `keyPart` gives. */
+const LAST = '~';
+
+/** Users' text is of any length and holds any character. A key may do neither. */
+export function keyPart(text: string): string {
+  return hash('sha256', text, 'hex').slice(0, 32);
+}
+
+/** The range of keys that start with the prefix. */
+export function under(prefix: ViewKey) {
+  return { start: prefix, end: [...prefix, LAST] };
+}
+
+/** Keeps one topic's events, in whatever shape its queries need. */
+export interface Fold<Event = unknown> {
+  /** Names its place in the view. Under a new name it is folded again from the start. */
+  name: string;
+  topic: Topic<Event>;
+  /** Runs inside the transaction that also records how far the topic has been folded. */
+  apply(events: Stored<Event>[], store: ViewStore): void;
+}
+
+/** The view on disk. Any number of processes may read and fold it. */
+export class ViewStore {
+  readonly root: RootDatabase;
+  readonly values: Database<unknown, ViewKey>;
+  readonly bytes: Database<Buffer, ViewKey>;
+
+  constructor(path: string) {
+    this.root = open({ path, overlappingSync: false, maxReaders: 512 });
+    this.values = this.root.openDB({ name: 'values' });
+    this.bytes = this.root.openDB({ name: 'bytes', encoding: 'binary' });
+  }
+
+  get<Value>(key: ViewKey): Value | undefined {
+    return this.values.get(key) as Value | undefined;
+  }
+
+  put(key: ViewKey, value: unknown): void {
+    this.values.putSync(key, value);
+  }
+}
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

@@ -1,0 +1,114 @@
+import { hash } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, UsageError } from '../runtime/errors.js';
+import type { Cursor, Log } from '../runtime/log.js';
+import { eventsOf, partitionsOf, readToEnd } from '../runtime/read-topic.js';
+import { avroSchemaOf } from '../runtime/schema/avro-schema.js';
+import type { Wire } from '../runtime/wire/wire.js';
+import { FOLDS } from './folds.js';
+import { type Fold, ViewStore } from './view-store.js';
+
+/** Raise it when a fold changes what it stores. A change to an event's schema starts a new view by itself. */
+const LAYOUT_VERSION = 1;
+
+/** What queries read: a local fold of the log, which any command catches up without joining a group. */
+export class View {
+  readonly store: ViewStore;
+  private catchingUp: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly folder: string,
+    private readonly log: Log,
+    private readonly wire: Wire,
+  ) {
+    const layout = [LAYOUT_VERSION, ...FOLDS.map(({ name, topic }) => [name, avroSchemaOf(topic.definition)])];
+    mkdirSync(folder, { recursive: true });
+    this.store = new ViewStore(join(folder, `${hash('sha256', JSON.stringify(layout)).slice(0, 12)}.mdb`));
+  }
+
+  /** Brings these folds level with the log as it is now. `onPage` hears how many offsets were folded, and are left. */
+  catchUp(folds = FOLDS, onPage?: (done: number, left: number) => void): Promise<ViewStore> {
+    const caughtUp = this.catchingUp.then(async () => {
+      while (!(await this.fold(folds, onPage)));
+      return this.store;
+    });
+    this.catchingUp = caughtUp.catch(() => {});
+    return caughtUp;
+  }
+
+  async close(): Promise<void> {
+    await this.catchingUp;
+    await this.store.root.close();
+  }
+
+  /** Gives false if it must start again, because another process folded the same pages or the view was wiped. */
+  private async fold(folds: Fold[], onPage?: (done: number, left: number) => void): Promise<boolean> {
+    const { log, wire, store } = this;
+    store.root.resetReadTxn();
+    const all = folds.flatMap((fold) =>
+      partitionsOf(log, fold.topic).map((partition) => ({
+        fold,
+        topic: fold.topic.name,
+        partition,
+        from: this.offsetOf(fold, partition),
+      })),
+    );
+    const ends = await log.ends([...new Set(all.map(({ topic }) => topic))]);
+    const leftOf = ({ topic, partition, from }: Cursor) => (ends[topic]?.[partition] ?? 0) - from;
+    if (all.some((cursor) => leftOf(cursor) < 0)) return this.wipe();
+
+    let left = all.reduce((sum, cursor) => sum + leftOf(cursor), 0);
+    for (const behind of apart(all.filter((cursor) => leftOf(cursor) > 0))) {
+      for await (const { cursor, page } of readToEnd(log, behind)) {
+        const { fold, partition, from } = cursor;
+        const events = await eventsOf(wire, fold.topic, partition, page);
+        const isMine = this.transact(() => {
+          if (this.offsetOf(fold, partition) !== from) return false;
+          fold.apply(events, store);
+          store.put(['folded', fold.name, partition], page.next);
+          return true;
+        });
+        if (!isMine) return false;
+        left -= page.next - from;
+        onPage?.(page.next - from, Math.max(0, left));
+      }
+    }
+    store.root.resetReadTxn();
+    return true;
+  }
+
+  private offsetOf(fold: Fold, partition: number): number {
+    return this.store.get(['folded', fold.name, partition]) ?? 0;
+  }
+
+  /** A view that is ahead of its log was folded from another copy of it. */
+  private wipe(): false {
+    this.transact(() => {
+      this.store.values.clearSync();
+      this.store.bytes.clearSync();
+    });
+    return false;
+  }
+
+  private transact<Result>(work: () => Result): Result {
+    try {
+      return this.store.root.transactionSync(work);
+    } catch (error) {
+      throw new UsageError(`cannot update the view in ${this.folder}: ${messageOf(error)}`, { cause: error });
+    }
+  }
+}
+
+/** Two folds may share a topic, and one read cannot name a partition twice. */
+function apart<Each extends Cursor>(cursors: Each[]): Each[][] {
+  const reads: Each[][] = [];
+  for (const cursor of cursors) {
+    const free = reads.find(
+      (read) => !read.some(({ topic, partition }) => topic === cursor.topic && partition === cursor.partition),
+    );
+    if (free) free.push(cursor);
+    else reads.push([cursor]);
+  }
+  return reads;
+}
