@@ -68,10 +68,12 @@ export interface Sluice extends Bound<typeof OPERATIONS> {
 }
 
 export async function openSluice(options: SluiceOptions = {}): Promise<Sluice> {
-  return sluiceOf(await openSession(options));
+  const session = await openSession(options);
+  let closing: Promise<void> | undefined;
+  return sluiceOf(session, () => (closing ??= closeSession(session)));
 }
 
-export function sluiceOf(session: Session): Sluice {
+function sluiceOf(session: Session, close: Sluice['close']): Sluice {
   const bound = Object.entries<(session: Session, ...rest: never[]) => unknown>(OPERATIONS).map(([name, operation]) => [
     name,
     operation.bind(null, session),
@@ -80,7 +82,8 @@ export function sluiceOf(session: Session): Sluice {
     ...(Object.fromEntries(bound) as Bound<typeof OPERATIONS>),
     org: session.org,
     // A config is one org's: it must not become another's settings.
-    forOrg: (org) => sluiceOf({ ...session, ...orgOf(org), hasConfig: session.hasConfig && org === session.org }),
-    close: () => closeSession(session),
+    forOrg: (org) =>
+      sluiceOf({ ...session, ...orgOf(org), hasConfig: session.hasConfig && org === session.org }, close),
+    close,
   };
 }
