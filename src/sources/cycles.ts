@@ -4,6 +4,7 @@ import { type CycleReport, cycleOf } from '../events/cycle.js';
 import type { Ledger, RecentCycle } from '../events/source-health.js';
 import type { Position } from '../runtime/schema/fields.js';
 import { timeoutMsOf, withAdjustment, withNewCycle } from './ledger.js';
+import { isBefore } from './standing.js';
 
 const LONGEST_NAME = 64;
 const NOTHING_YET = { endedAt: null, isFailed: false, waiting: 0, relevant: 0, irrelevant: 0, unanalysed: 0 };
@@ -22,13 +23,15 @@ export function withReport(before: Ledger, report: CycleReport, position: Positi
     const cycle = updated(known, report);
     return cycle === known ? ledger : { ...ledger, cycles: ledger.cycles.with(ledger.cycles.indexOf(known), cycle) };
   }
-  if (type === 'failed' || type === 'resolved' || isPast(at, ledger, timeoutMs)) return ledger;
+  if (type === 'failed' || type === 'resolved' || isPast(report, ledger, timeoutMs)) return ledger;
   return withNewCycle(ledger, updated({ ...NOTHING_YET, name, at, position, serial: 0 }, report), policy);
 }
 
 /** A file run again, or a backfill, says nothing about what the source is worth now. */
-function isPast(at: number, { settled, cycles }: Ledger, timeoutMs: number): boolean {
-  return at <= (settled.lastCycleAt ?? -Infinity) || at <= (cycles.at(-1)?.at ?? -Infinity) - timeoutMs;
+function isPast({ type, at }: CycleReport, { settled, cycles }: Ledger, timeoutMs: number): boolean {
+  // In a file without times every cycle has the same one. Only a card shows that such a cycle is new.
+  if (at === settled.lastCycleAt) return type !== 'opened' && type !== 'reserved';
+  return isBefore(at, settled.lastCycleAt) || at <= (cycles.at(-1)?.at ?? -Infinity) - timeoutMs;
 }
 
 /** Producers often name the cycle on their signals alone, or on its end alone. Either way it is the open one. */

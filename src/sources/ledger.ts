@@ -35,6 +35,8 @@ export function standingAt(ledger: Ledger, at: number, policy: Policy): Standing
 }
 
 export function withAdjustment(ledger: Ledger, given: Omit<Adjustment, 'serial'>, policy: Policy): Ledger {
+  // A file run again must not wipe out what has happened since its scores.
+  if (given.type === 'score' && given.at === ledger.settled.setAt) return ledger;
   const isReplaced = ({ type, at }: Adjustment) => type === 'score' && given.type === 'score' && at === given.at;
   const serial = ledger.serial + 1;
   const adjustments = inserted(

@@ -14,7 +14,7 @@ export interface Received {
 export interface Served {
   status?: number;
   headers?: Record<string, string>;
-  /** Text is sent as it is, and anything else as JSON. */
+  /** Text and bytes are sent as they are, and anything else as JSON. */
   body?: unknown;
   /** Sends the headers and the body, and never ends. */
   isEndless?: boolean;
@@ -28,7 +28,7 @@ export async function serveOnLoopback(handle: (request: Received) => Served | Pr
     const seen = { method, path, headers, text: await text(request).catch(() => '') };
     received.push(seen);
     const { status = 200, body = '', isEndless, headers: own } = await handle(seen);
-    const isText = typeof body === 'string';
+    const isText = typeof body === 'string' || Buffer.isBuffer(body);
     response.writeHead(status, { 'content-type': isText ? 'text/plain' : 'application/json', ...own });
     response.write(isText ? body : JSON.stringify(body));
     if (!isEndless) response.end();
