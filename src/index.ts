@@ -12,6 +12,7 @@ export type { RunOptions, RunReport } from './app/run.js';
 export type { BoardCard, ShownVerdict } from './app/shown.js';
 export { openSluice, type Sluice } from './app/sluice.js';
 export type { Span } from './app/stats.js';
+export type { StageStatus } from './app/status.js';
 export type { ExplainedVerdict, Explanation, VerdictQuery } from './app/why.js';
 export type { Observation } from './runtime/environment.js';
 export { UsageError } from './runtime/errors.js';

@@ -9,6 +9,7 @@ import { publish, publishFiles } from './publish.js';
 import { run } from './run.js';
 import { closeSession, openSession, orgOf, type Session } from './session.js';
 import { orgs, stats } from './stats.js';
+import { status } from './status.js';
 import { verdicts, why } from './why.js';
 
 /** All that Sluice does. The command line, the HTTP API and the MCP server are thin layers over these. */
@@ -39,6 +40,8 @@ const OPERATIONS = {
   verdicts,
   /** The funnel over all history, or a span of it. */
   stats,
+  /** Whether each stage runs anywhere, and how far behind it is. */
+  status,
   /** The orgs that have any history. */
   orgs,
   /** Active kills, their counts, and the auto-kill log. */

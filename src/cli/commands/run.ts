@@ -2,24 +2,25 @@ import type { Command } from 'commander';
 import { STAGES } from '../../../topology/stages.js';
 import type { EventFile } from '../../app/publish.js';
 import type { Publication } from '../../app/publisher.js';
+import type { Sluice } from '../../app/sluice.js';
 import { printFunnel } from '../funnel.js';
 import { examples } from '../help.js';
 import { withSluice } from '../open.js';
 import { list } from '../options.js';
 import { EXIT, number, plural, printJson, say, warn } from '../output.js';
 import { withProgress } from '../progress.js';
-import { serviceLogger, stopSignal } from '../service.js';
+import { type Address, addAddressOptions, runService } from '../service.js';
 
 const FILES = 'JSON Lines, JSON, CSV or TSV, gzipped or not; - is standard input';
 
-interface RunFlags {
+interface RunFlags extends Address {
   policy?: string;
   stage?: string[];
   follow?: boolean;
 }
 
 export function addRun(program: Command): void {
-  program
+  const run = program
     .command('run')
     .description('publish files in order, process until nothing is left, and print the funnel')
     .argument('[files...]', FILES)
@@ -29,7 +30,8 @@ export function addRun(program: Command): void {
       `run only these, by repeating it or with commas: ${STAGES.map(({ name }) => name).join(', ')}`,
       list,
     )
-    .option('--follow', 'keep running, as a deployment of the stages')
+    .option('--follow', 'keep running, as a deployment of the stages');
+  addAddressOptions(run, 'for the health checks and metrics of --follow', 0)
     .addHelpText(
       'after',
       examples(
@@ -65,19 +67,11 @@ function runOnce(files: EventFile[], { policy, stage: stages }: RunFlags, comman
   });
 }
 
-async function follow(files: EventFile[], { policy, stage: stages }: RunFlags, command: Command): Promise<void> {
-  const logger = await serviceLogger();
-  await withSluice(
-    command,
-    async (sluice) => {
-      if (files.length > 0) reportRows(await sluice.run({ files, policy, stages }));
-      const stop = stopSignal();
-      logger.info({ stages: stages ?? STAGES.map(({ name }) => name) }, 'following');
-      await sluice.follow({ policy, stages, stop });
-      logger.info({}, 'stopped');
-    },
-    { logger },
-  );
+function follow(files: EventFile[], { policy, stage: stages, host, port }: RunFlags, command: Command): Promise<void> {
+  const begin = async (sluice: Sluice) => {
+    if (files.length > 0) reportRows(await sluice.run({ files, policy, stages }));
+  };
+  return runService(command, { host, port, policy, stages, begin });
 }
 
 function filesOf(paths: string[]): EventFile[] {
