@@ -1,34 +1,30 @@
+import { z } from 'zod';
 import { cards } from '../../topology/topics.js';
-import type { Card, Ruling } from '../events/card.js';
-import type { Match } from '../events/verdict.js';
+import { Card, Ruling } from '../events/card.js';
+import { Match } from '../events/verdict.js';
 import { cardIdOf, type Identity } from '../identity/subject.js';
+import { record } from '../runtime/schema/fields.js';
 import type { Task } from '../runtime/stage.js';
 import { table } from '../runtime/state/stores.js';
 import { type KillRuling, killIn, statusUnder } from './rulings.js';
 
-/** All that triage knows of one subject. */
-export interface Subject {
-  org: string;
-  id: string;
-  subject: string;
-  card: Card | null;
-  /** Decisions made while there is no card. A card holds its own. */
-  decisions: Ruling[];
-  /** The id of the subject whose card this one was merged into. */
-  mergedInto: string | null;
-  /** The card's repo is one of its own subjects, not just what it belongs to. */
-  isRepo: boolean;
-  isAwaitingAnalysis: boolean;
-  /** It has been written to board-queue since it was last opened. */
-  isQueued: boolean;
-  /** The signals that opened it before the one that it shows now, latest first. */
-  openings: Match[];
-  /** How many other titles it has carried, and the latest of them. */
-  titleCount: number;
-  lastTitle: string | null;
-}
+export const Subject = record('Subject', 'All that triage knows of one subject.', {
+  org: z.string(),
+  id: z.string(),
+  subject: z.string(),
+  card: Card.nullable(),
+  decisions: z.array(Ruling).describe('Those made while there is no card. A card holds its own.'),
+  mergedInto: z.string().nullable().describe('The id of the subject whose card this one was merged into.'),
+  isRepo: z.boolean().describe("The card's repo is one of its own subjects, not just what it belongs to."),
+  isAwaitingAnalysis: z.boolean(),
+  isQueued: z.boolean().describe('It has been written to board-queue since it was last opened.'),
+  openings: z.array(Match).describe('The signals that opened it before the one that it shows now, latest first.'),
+  titleCount: z.int().describe('How many other titles it has carried.'),
+  lastTitle: z.string().nullable().describe('The latest of those.'),
+});
+export type Subject = z.output<typeof Subject>;
 
-export const subjects = table<Subject>('subjects');
+export const subjects = table<Subject>('subjects', { definition: Subject });
 /** The ids of the cards that belong to a repo: a count under the repo's key, and a row for each. */
 const memberCounts = table<number>('member-counts');
 const members = table<string>('members');

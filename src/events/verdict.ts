@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { json, Position, record, time } from '../runtime/schema/fields.js';
 
-const Match = record('Match', 'The earlier event that a gate matched.', { at: time, position: Position });
+export const Match = record('Match', 'The earlier event that a gate matched.', { at: time, position: Position });
 export type Match = z.output<typeof Match>;
 
 export const Verdict = record('Verdict', 'What became of one signal, scan request or decision.', {

@@ -9,7 +9,7 @@ export interface Title extends Tokens, Numbers {
   repo: string | null;
 }
 
-export function titleOf(text: string, identity: Identity): Title {
+export function titleOf(text: string, identity: Pick<Identity, 'host' | 'repo'>): Title {
   const folded = fold(text);
   const { words, shortWords } = tokensOf(folded);
   const host = identity.host === null ? null : siteOf(identity.host);

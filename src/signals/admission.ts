@@ -1,9 +1,9 @@
 import { admitted, boardQueue, cycleReports } from '../../topology/topics.js';
 import { newCard, withSighting } from '../board/card.js';
+import { carryTitle } from '../board/carried-titles.js';
 import { matchOf } from '../board/kill-list.js';
 import { standingRuling } from '../board/rulings.js';
 import { decisionsOf, joinRepo, killBlocking, type Subject, saveSubject, subjectById } from '../board/subjects.js';
-import { carryTitle, indexTitle } from '../board/titles.js';
 import { settingsOf } from '../control/in-force.js';
 import { Order } from '../control/orders.js';
 import { type Analyzed, isRelevant } from '../events/analysis.js';
@@ -11,7 +11,7 @@ import type { Card } from '../events/card.js';
 import type { CycleReport } from '../events/cycle.js';
 import type { Task } from '../runtime/stage.js';
 import { table } from '../runtime/state/stores.js';
-import type { Arrival } from './arrival.js';
+import { type Arrival, indexTitle } from './arrival.js';
 import { ADJUDICATED } from './gates/adjudicated.js';
 import { KILL_LIST, killDrop } from './gates/kill-list.js';
 import { type Judged, recordDrop, recordQueued } from './verdicts.js';
@@ -38,7 +38,7 @@ export function openCard(task: Task, arrival: Arrival, subject: Subject): Carded
     const openings = [{ at: before.at, position: before.position }, ...subject.openings].slice(0, MOST_OPENINGS);
     opened = carryTitle(task, { ...opened, card, openings }, before.title);
   }
-  indexTitle(task, signal.org, { title: arrival.title, card: card.id, at: card.at, cycle: card.cycle, position });
+  indexTitle(task, arrival, card.id);
   return joinRepo(task, opened, identity) as Carded;
 }
 

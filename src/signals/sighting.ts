@@ -1,17 +1,16 @@
 import { withSighting } from '../board/card.js';
+import { carryTitle } from '../board/carried-titles.js';
 import { joinRepo, mergeInto, type Subject, saveSubject, subjectById } from '../board/subjects.js';
-import { carryTitle, indexTitle } from '../board/titles.js';
-import { cycleOf } from '../events/cycle.js';
 import type { Task } from '../runtime/stage.js';
 import { DAY_MS } from '../runtime/time.js';
 import { openCard } from './admission.js';
-import type { Arrival } from './arrival.js';
+import { type Arrival, indexTitle } from './arrival.js';
 import type { Drop } from './gate.js';
 
 /** Lists a dropped signal on its own card, or else on the card that it matched. Gives that card's id. */
 export function sight(task: Task, arrival: Arrival, own: Subject, drop: Drop): string | null {
   if (drop.card === undefined) return null;
-  const { signal, identity, policy, position } = arrival;
+  const { signal, identity, policy } = arrival;
   const isOwn = own.card !== null || drop.card === own.id;
   let target = isOwn ? own : subjectById(task, signal.org, drop.card);
   if (!target?.card) {
@@ -31,13 +30,7 @@ export function sight(task: Task, arrival: Arrival, own: Subject, drop: Drop): s
   if (isOwn || drop.merges) target = carryTitle(task, target, signal.title);
   // In a backfill, this signal would have opened the card. Its neighbours in time must still find its title.
   if (isOwn && signal.at <= card.firstSeenAt - policy.nearDuplicate.windowDays * DAY_MS) {
-    indexTitle(task, signal.org, {
-      title: arrival.title,
-      card: card.id,
-      at: signal.at,
-      cycle: cycleOf(signal),
-      position,
-    });
+    indexTitle(task, arrival, card.id);
   }
   saveSubject(task, target);
   return card.id;

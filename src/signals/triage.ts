@@ -9,9 +9,9 @@ import {
   kills,
   verdicts,
 } from '../../topology/topics.js';
+import { carriedTitles } from '../board/carried-titles.js';
 import { applyDecision } from '../board/decide.js';
 import { homeOf, repoRows, subjectKey, subjectStores, subjects } from '../board/subjects.js';
-import { carriedTitles } from '../board/titles.js';
 import { controlInput, controlStores, forgetOnTick, policyOf } from '../control/in-force.js';
 import type { Fresh } from '../events/cycle.js';
 import { cardIdOf, type Identity, identify } from '../identity/subject.js';

@@ -7,6 +7,8 @@ const PAGE_ROWS = 1024;
 /** A page with fewer rows and bytes than this is written again with the next ones, so that a trickle makes few pages. */
 const OPEN_PAGE_ROWS = 256;
 const OPEN_PAGE_BYTES = 128 * 1024;
+/** A view is only ever read with the schemas that wrote it. */
+const NO_HEADER = Buffer.alloc(0);
 
 export interface JournalLayout<Event> {
   /** How many 32-bit cells describe an event. */
@@ -59,8 +61,8 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
     if (starts.length === 0) return [];
     // Valid only until the next read, and so not copied.
     const bytes = store.bytes.getBinaryFast([this.name, keyPart(org), 'events', number]) as Buffer;
-    const { type } = codecOf(this.topic.definition);
-    return starts.map((start) => type.decode(bytes, start === 0 ? 0 : cells[start - 1]).value);
+    const codec = codecOf<Event>(this.topic.definition);
+    return starts.map((start) => codec.read(bytes, start === 0 ? 0 : (cells[start - 1] as number)).value);
   }
 
   /** The events whose cells pass the test, newest first. */
@@ -110,9 +112,9 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
   }
 
   private encode(event: Event, at: number): number {
-    const end = codecOf(this.topic.definition).type.encode(event, this.scratch, at);
-    if (end >= 0) return end;
-    this.scratch = Buffer.concat([this.scratch], (this.scratch.length - end) * 2);
+    const end = codecOf<Event>(this.topic.definition).write(event, this.scratch, at, NO_HEADER);
+    if (end <= this.scratch.length) return end;
+    this.scratch = Buffer.concat([this.scratch], end * 2);
     return this.encode(event, at);
   }
 }

@@ -1,16 +1,22 @@
+import type { z } from 'zod';
 import { DAY_MS } from '../time.js';
 
-/** Rows by key, kept as JSON. A row is never changed in place: set a new one. */
+/** Rows by key. A row is never changed in place: set a new one. */
 export interface Table<Row = unknown> {
   kind: 'table';
   name: string;
   /** Held whole in memory, so it can be listed. For tables that stay small. */
   isResident: boolean;
+  /** With one, rows are kept as Avro, which is smaller and quicker. Without, as JSON. */
+  definition?: z.ZodObject & z.ZodType<Row>;
   /** Brings a stored row, perhaps an earlier release's, to today's shape. */
   revive(stored: unknown): Row;
 }
 
-export function table<Row>(name: string, options: Partial<Pick<Table<Row>, 'isResident' | 'revive'>> = {}): Table<Row> {
+export function table<Row>(
+  name: string,
+  options: Partial<Pick<Table<Row>, 'isResident' | 'definition' | 'revive'>> = {},
+): Table<Row> {
   return { kind: 'table', name, isResident: false, revive: (stored) => stored as Row, ...options };
 }
 
@@ -35,6 +41,8 @@ export interface Segment<Entry = unknown> {
 export interface Timeline<Entry = unknown, Index extends Segment<Entry> = Segment<Entry>> {
   kind: 'timeline';
   name: string;
+  /** The schema of its entries, if they are kept as Avro. */
+  definition?: z.ZodObject;
   create(): Index & Segment<Entry>;
 }
 

@@ -1,3 +1,4 @@
+import { codecOf } from '../wire/codec.js';
 import { type Change, fromJson, type KeyValues, NOT_LOADED, type Table, toJson } from './stores.js';
 
 const ROWS_PER_GENERATION = 10_000;
@@ -20,7 +21,7 @@ export class TableCache<Row = unknown> {
   async open(): Promise<void> {
     if (!this.table.isResident) return;
     for (const [key, value] of await this.store.scan(this.prefix)) {
-      this.young.set(key.slice(this.prefix.length), this.table.revive(fromJson(value)));
+      this.young.set(key.slice(this.prefix.length), this.decode(value));
     }
   }
 
@@ -66,14 +67,14 @@ export class TableCache<Row = unknown> {
     const values = await this.store.get(keys.map((key) => this.prefix + key));
     keys.forEach((key, index) => {
       const value = values[index];
-      this.young.set(key, value ? this.table.revive(fromJson(value)) : null);
+      this.young.set(key, value ? this.decode(value) : null);
     });
   }
 
   seal(changes: Change[]): void {
     for (const key of this.dirty) {
       const row = this.young.get(key);
-      changes.push({ key: this.prefix + key, value: row === null ? null : toJson(row) });
+      changes.push({ key: this.prefix + key, value: row === null ? null : this.encode(row as Row) });
       if (row === null && this.table.isResident) this.young.delete(key);
     }
     this.dirty.clear();
@@ -82,5 +83,15 @@ export class TableCache<Row = unknown> {
       this.old = this.young;
       this.young = new Map();
     }
+  }
+
+  private encode(row: Row): Buffer {
+    const { definition } = this.table;
+    return definition ? codecOf<Row>(definition).encode(row) : toJson(row);
+  }
+
+  private decode(bytes: Buffer): Row {
+    const { definition, revive } = this.table;
+    return revive(definition ? codecOf<Row>(definition).decode(bytes).value : fromJson(bytes));
   }
 }

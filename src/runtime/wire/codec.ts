@@ -5,8 +5,10 @@ import type { z } from 'zod';
 import { BadEvent, messageOf, UsageError } from '../errors.js';
 import { packageRoot } from '../package-root.js';
 import { type AvroRecord, avroSchemaOf } from '../schema/avro-schema.js';
+import { type CompiledRecord, compileRecord } from './avro-compiler.js';
+import type { Tap } from './avro-primitives.js';
 import { type AvroType, avroType } from './avro-type.js';
-import { SINGLE_OBJECT_HEADER_BYTES, SINGLE_OBJECT_MAGIC } from './fingerprint.js';
+import { SINGLE_OBJECT_HEADER_BYTES, SINGLE_OBJECT_MAGIC, singleObjectHeader } from './fingerprint.js';
 
 export interface Decoded<Event> {
   value: Event;
@@ -17,22 +19,49 @@ export interface Decoded<Event> {
 /** A schema that no release up to this one has written. */
 export class UnknownSchema extends UsageError {}
 
+const SLAB_BYTES = 64 * 1024;
+
 /** One event type in Avro's single-object encoding. It reads what every earlier release wrote. */
 export class Codec<Event> {
   readonly schema: AvroRecord;
-  readonly type: avro.Type;
   readonly header: Buffer;
+  private readonly compiled: CompiledRecord<Event>;
   private readonly fingerprint: [low: number, high: number];
   private readonly resolvers = new Map<string, avro.Resolver>();
+  private knownType: avro.Type | undefined;
+  /** What `encode` cuts its results from. */
+  private slab: Tap = { buf: Buffer.alloc(0), pos: 0 };
 
   constructor(definition: z.ZodObject) {
     this.schema = avroSchemaOf(definition);
-    ({ type: this.type, header: this.header } = avroType(this.schema));
+    this.compiled = compileRecord(this.schema);
+    this.header = singleObjectHeader(this.compiled.canonicalForm);
     this.fingerprint = [this.header.readInt32LE(2), this.header.readInt32LE(6)];
   }
 
+  /** For reading what another schema wrote. */
+  get type(): avro.Type {
+    this.knownType ??= avroType(this.schema).type;
+    return this.knownType;
+  }
+
+  /** Writes a header and the event, and gives where they end. If that is past the buffer's end, they did not fit. */
+  write(event: Event, buf: Buffer, start: number, header = this.header): number {
+    for (let index = 0; index < header.length; index++) buf[start + index] = header[index] as number;
+    const tap = { buf, pos: start + header.length };
+    this.compiled.write(tap, event);
+    return tap.pos;
+  }
+
   encode(event: Event): Buffer {
-    return Buffer.concat([this.header, this.type.toBuffer(event)]);
+    const { buf, pos: start } = this.slab;
+    const end = this.write(event, buf, start);
+    if (end > buf.length) {
+      this.slab = { buf: Buffer.allocUnsafe(Math.max(SLAB_BYTES, end - start)), pos: 0 };
+      return this.encode(event);
+    }
+    this.slab.pos = end;
+    return buf.subarray(start, end);
   }
 
   decode(bytes: Buffer, start = 0): Decoded<Event> {
@@ -41,8 +70,29 @@ export class Codec<Event> {
       throw new BadEvent('the record is neither JSON nor Avro');
     }
     const [low, high] = this.fingerprint;
-    const isCurrent = bytes.readInt32LE(start + 2) === low && bytes.readInt32LE(start + 6) === high;
-    return decodeBody(this.type, bytes, body, isCurrent ? undefined : this.resolver(bytes.subarray(start, body)));
+    if (bytes.readInt32LE(start + 2) === low && bytes.readInt32LE(start + 6) === high) return this.read(bytes, body);
+    return decodeBody(this.type, bytes, body, this.resolver(bytes.subarray(start, body)));
+  }
+
+  /** Events that lie end to end. */
+  decodeAll(bytes: Buffer): Event[] {
+    const events: Event[] = [];
+    for (let start = 0; start < bytes.length; ) {
+      const { value, offset } = this.decode(bytes, start);
+      events.push(value);
+      start = offset;
+    }
+    return events;
+  }
+
+  /** An event of today's schema, from past its header. */
+  read(buf: Buffer, pos: number): Decoded<Event> {
+    const tap = { buf, pos };
+    try {
+      return { value: this.compiled.read(tap), offset: tap.pos };
+    } catch (error) {
+      throw new BadEvent(`the Avro is corrupt: ${messageOf(error)}`);
+    }
   }
 
   private resolver(header: Buffer): avro.Resolver {

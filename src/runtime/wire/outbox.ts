@@ -54,29 +54,26 @@ class Lane {
   /** The bytes from `start` to `end` are not in a record yet. */
   private start = 0;
   private end = 0;
-  private readonly type;
+  private readonly codec;
 
   constructor(
     private readonly topic: Topic,
     private readonly partition: number,
     private readonly header: Buffer,
   ) {
-    this.type = codecOf(topic.definition).type;
+    this.codec = codecOf<unknown>(topic.definition);
   }
 
   add(event: unknown, key: string | null, maxBytes: number): number {
-    const { header } = this;
-    let end = this.type.encode(event, this.slab, this.end + header.length);
-    const size = (end < 0 ? this.slab.length - end : end) - this.end;
+    const size = this.codec.write(event, this.slab, this.end, this.header) - this.end;
     if (size > maxBytes) throw new BadEvent(`the event is over the limit of ${maxBytes / 1024} KiB`);
-    if (end < 0) {
+    if (this.end + size > this.slab.length) {
       this.cut(null);
       this.slab = Buffer.allocUnsafe(Math.max(size, Math.min(SLAB_BYTES, this.slab.length * 4)));
       this.start = this.end = 0;
-      end = this.type.encode(event, this.slab, header.length);
+      this.codec.write(event, this.slab, 0, this.header);
     }
-    this.slab.set(header, this.end);
-    this.end = end;
+    this.end += size;
     if (!this.topic.isPacked) this.cut(key);
     return size;
   }

@@ -2,7 +2,7 @@ import type avro from 'avsc';
 import { BadEvent, messageOf, UsageError } from '../errors.js';
 import type { LogRecord, SchemaRegistry } from '../log.js';
 import { MAX_EVENT_BYTES, type Topic } from '../topic.js';
-import { avroType } from './avro-type.js';
+import { type AvroType, avroType } from './avro-type.js';
 import { codecOf, decodeBody, UnknownSchema } from './codec.js';
 import { SINGLE_OBJECT_MAGIC } from './fingerprint.js';
 
@@ -17,7 +17,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 export class Wire {
   private readonly headers = new Map<Topic, Buffer>();
   /** Null where the registry has no such schema, or none that compiles. */
-  private readonly writers = new Map<number, avro.Type | null>();
+  private readonly writers = new Map<number, AvroType | null>();
   private readonly resolvers = new Map<string, avro.Resolver>();
 
   constructor(private readonly registry: SchemaRegistry | null = null) {}
@@ -52,14 +52,7 @@ export class Wire {
     if (topic.intake) return [topic.intake(this.readForeign(topic, value), record.timestampMs)];
     if (!value) return [];
     if (isConfluent(value)) return [this.readRegistered(topic, value)];
-    const codec = codecOf(topic.definition);
-    const events: Event[] = [];
-    for (let start = 0; start < value.length; ) {
-      const decoded = codec.decode(value, start);
-      events.push(decoded.value);
-      start = decoded.offset;
-    }
-    return events;
+    return codecOf(topic.definition).decodeAll(value);
   }
 
   /** Whatever an outsider wrote, in its own shape: the topic's intake judges it. */
@@ -67,7 +60,13 @@ export class Wire {
     if (!value?.length) throw new BadEvent('the record is empty');
     if (value.length > MAX_EVENT_BYTES)
       throw new BadEvent(`the event is over the limit of ${MAX_EVENT_BYTES / 1024} KiB`);
-    if (isConfluent(value)) return decodeBody(this.writerOf(value, BadEvent), value, CONFLUENT_HEADER_BYTES).value;
+    if (isConfluent(value)) {
+      const { type, header } = this.writerOf(value, BadEvent);
+      const codec = codecOf(topic.definition);
+      const isOwnSchema = header.equals(codec.header);
+      return (isOwnSchema ? codec.read(value, CONFLUENT_HEADER_BYTES) : decodeBody(type, value, CONFLUENT_HEADER_BYTES))
+        .value;
+    }
     try {
       return value[0] === SINGLE_OBJECT_MAGIC >> 8
         ? codecOf(topic.definition).decode(value).value
@@ -87,7 +86,7 @@ export class Wire {
     let resolver = this.resolvers.get(pair);
     if (!resolver) {
       try {
-        resolver = type.createResolver(writer);
+        resolver = type.createResolver(writer.type);
       } catch (error) {
         throw new BadEvent(`the record's schema does not fit ${topic.name}: ${messageOf(error)}`);
       }
@@ -96,7 +95,7 @@ export class Wire {
     return decodeBody<Event>(type, value, CONFLUENT_HEADER_BYTES, resolver).value;
   }
 
-  private writerOf(value: Buffer, Failure: new (message: string) => Error): avro.Type {
+  private writerOf(value: Buffer, Failure: new (message: string) => Error): AvroType {
     const id = value.readInt32BE(1);
     const writer = this.writers.get(id);
     if (writer) return writer;
@@ -112,9 +111,9 @@ function isConfluent(value: Buffer): boolean {
   return value[0] === CONFLUENT_MAGIC && value.length >= CONFLUENT_HEADER_BYTES;
 }
 
-function compiledOrNull(schema: object | null): avro.Type | null {
+function compiledOrNull(schema: object | null): AvroType | null {
   try {
-    return schema && avroType(schema).type;
+    return schema && avroType(schema);
   } catch {
     return null;
   }

@@ -1,7 +1,7 @@
+import { hasCarriedTitleLike } from '../../board/carried-titles.js';
 import { matchOf } from '../../board/kill-list.js';
 import { standingRuling } from '../../board/rulings.js';
 import { decisionsOf, type Subject } from '../../board/subjects.js';
-import { hasCarriedTitleLike } from '../../board/titles.js';
 import { isApproval } from '../../events/decision.js';
 import type { Task } from '../../runtime/stage.js';
 import { DAY_MS } from '../../runtime/time.js';
