@@ -35,6 +35,7 @@ export function newCard(subject: Subject, signal: Signal, position: Position, un
     sightingCount: 1,
     sources: [{ source, sightings: 1 }],
     decisions: decisionsOf(subject),
+    looksLikeKilled: [],
   };
 }
 

@@ -6,6 +6,7 @@ import { cardIdOf, identifyName, isCardId, repoOf } from '../identity/subject.js
 import type { Position } from '../runtime/schema/fields.js';
 import type { Task } from '../runtime/stage.js';
 import { killEndOf } from './kill-list.js';
+import { learnFrom } from './lookalikes.js';
 import { killIn, standingRuling } from './rulings.js';
 import {
   decisionsOf,
@@ -29,6 +30,8 @@ export interface DecisionEffect {
   /** How many cards that belong to that repo were closed, or opened again. */
   otherCards: number;
   undone: Decision['decision'] | null;
+  /** The card was marked as looking like killed ones. */
+  lookedKilled: boolean;
 }
 
 interface Outcome {
@@ -53,6 +56,7 @@ export function applyDecision(decision: Decision, task: Task, from: Position): v
       ? undo(task, subject)
       : rule(task, subject, rulingOf(task, decision, subject, named, from));
   announceKill(task, outcome, named, from.offset);
+  learnFrom(task, outcome.subject);
   record(task, decision, from, outcome, outcome.refusal);
 }
 
@@ -162,6 +166,7 @@ function record(task: Task, decision: Decision, position: Position, outcome: Out
     repo: outcome && repoBehind(outcome.subject),
     otherCards: outcome?.otherCards ?? 0,
     undone: outcome?.undone?.decision ?? null,
+    lookedKilled: (card?.looksLikeKilled.length ?? 0) > 0,
   };
   task.emit(verdicts, {
     org,

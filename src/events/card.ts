@@ -27,6 +27,15 @@ const SourceCount = record('SourceCount', 'How often one source has sighted a ca
   sightings: z.int(),
 });
 
+export const Lookalike = record('Lookalike', 'A killed subject that a card resembles.', {
+  subject: z.string(),
+  title: z.string().nullable(),
+  reason: z.string().nullable(),
+  at: time.describe('When it was killed.'),
+  shared: z.array(z.string()).describe("The KILL's tags, and the words of its reason, that the card has too."),
+});
+export type Lookalike = z.output<typeof Lookalike>;
+
 export const Card = record('Card', 'A subject on the board, with the signal that opened it or last reopened it.', {
   org: z.string(),
   id: z.string(),
@@ -50,5 +59,6 @@ export const Card = record('Card', 'A subject on the board, with the signal that
   sightingCount: z.int().describe('The signal that opened it counts too.'),
   sources: z.array(SourceCount),
   decisions: z.array(Ruling),
+  looksLikeKilled: z.array(Lookalike).describe('Advice from past KILLs, as of when it was queued. It drops nothing.'),
 });
 export type Card = z.output<typeof Card>;

@@ -2,6 +2,7 @@ import { admitted, boardQueue, cycleReports } from '../../topology/topics.js';
 import { newCard, withSighting } from '../board/card.js';
 import { carryTitle } from '../board/carried-titles.js';
 import { matchOf } from '../board/kill-list.js';
+import { withLookalikes } from '../board/lookalikes.js';
 import { standingRuling } from '../board/rulings.js';
 import { decisionsOf, joinRepo, killBlocking, type Subject, saveSubject, subjectById } from '../board/subjects.js';
 import { settingsOf } from '../control/in-force.js';
@@ -105,7 +106,7 @@ export const analyzeBacklogHandler = analyzeBacklog.handle(({ org, body }, task)
 });
 
 function queue(task: Task, subject: Carded, judged: Judged, note: string | null): void {
-  const { card } = saveSubject(task, { ...subject, isQueued: true });
+  const { card } = saveSubject(task, { ...subject, card: withLookalikes(task, subject.card), isQueued: true });
   task.emit(boardQueue, card);
   recordQueued(task, judged, card.id, note);
 }

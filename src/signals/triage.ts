@@ -11,6 +11,7 @@ import {
 } from '../../topology/topics.js';
 import { carriedTitles } from '../board/carried-titles.js';
 import { applyDecision } from '../board/decide.js';
+import { lookalikeStores } from '../board/lookalikes.js';
 import { homeOf, repoRows, subjectKey, subjectStores, subjects } from '../board/subjects.js';
 import { controlInput, controlStores, forgetOnTick, policyOf } from '../control/in-force.js';
 import type { Fresh } from '../events/cycle.js';
@@ -49,6 +50,7 @@ export const triage = defineStage({
     ...controlStores,
     ...subjectStores,
     ...admissionStores,
+    ...lookalikeStores,
     carriedTitles,
     ...memories.map(({ timeline }) => timeline),
   ],

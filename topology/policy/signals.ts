@@ -36,6 +36,12 @@ export const signalSettings = {
   reopen: section({ afterDays: days.default(7), maxSimilarity: fraction.default(0.3) }),
   boardDedup: section({ enabled: z.boolean().default(true) }),
   board: section({ staleAfterDays: days.default(14) }),
+  /** When a card is marked as looking like killed ones. Each clue that it shares with each KILL is one of evidence. */
+  lookalikes: section({
+    enabled: z.boolean().default(true),
+    minEvidence: z.int().min(1).default(2),
+    minKillShare: fraction.default(0.8),
+  }),
   /** A gate's memory outlives its window until this long after it was written. */
   memory: section({ horizonDays: days.default(7) }),
 };

@@ -101,9 +101,11 @@ function columnsFor(cards: BoardCard[], { all, statuses }: BoardQuery): Column<B
   ];
 }
 
-function titleOf({ title, decisions, status }: BoardCard): string {
+function titleOf({ title, decisions, status, looksLikeKilled }: BoardCard): string {
   const past = status === 'pending' && decisions.at(-1);
-  return `${past ? `[reopened after ${past.decision}] ` : ''}${title ?? ''}`;
+  const clues = status === 'pending' ? [...new Set(looksLikeKilled.flatMap(({ shared }) => shared))] : [];
+  const notes = [past && `[reopened after ${past.decision}]`, clues.length > 0 && `[like killed: ${clues.join(', ')}]`];
+  return [...notes, title].filter(Boolean).join(' ');
 }
 
 async function whyEmpty(sluice: Sluice, { all }: BoardQuery): Promise<string> {

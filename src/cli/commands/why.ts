@@ -33,6 +33,9 @@ function summaryOf({ subject, card, kill, hasMore, verdicts }: Explanation): str
       `${whose} ${card.id}: ${card.status}${card.status === 'pending' && card.isStale ? ', and hidden as stale' : ''}; ${seen}.`,
     );
     if (card.analysis?.brief) lines.push(`Brief: ${card.analysis.brief}`);
+    if (card.looksLikeKilled.length > 0) lines.push('It looks like these killed ones:');
+    for (const { subject, reason, shared } of card.looksLikeKilled)
+      lines.push(`  ${subject}${reason ? ` (${reason})` : ''}; they share ${shared.join(', ')}`);
   }
   if (kill)
     lines.push(
