@@ -1,6 +1,7 @@
 import type { Card } from '../events/card.js';
 import { cycleOf } from '../events/cycle.js';
 import type { Signal } from '../events/signal.js';
+import { startOf } from '../identity/excerpt.js';
 import { identifyName } from '../identity/subject.js';
 import type { Position } from '../runtime/schema/fields.js';
 import { decisionsOf, type Subject } from './subjects.js';
@@ -23,7 +24,7 @@ export function newCard(subject: Subject, signal: Signal, position: Position, un
     source,
     cycle: cycleOf(signal),
     at,
-    content: content && startOf(content),
+    content: content && startOf(content, CONTENT_CHARACTERS),
     actor,
     publishedAt,
     metadata,
@@ -67,11 +68,4 @@ export function withoutSightings(card: Card, sources: string[], repo: string | n
     sightingCount: card.sightingCount - sources.length,
     sources: left.filter(({ sightings }) => sightings > 0),
   };
-}
-
-/** Never ends in half a surrogate pair, which could not be stored as it is. */
-function startOf(content: string): string {
-  return content.length > CONTENT_CHARACTERS
-    ? content.slice(0, CONTENT_CHARACTERS).replace(/[\ud800-\udbff]$/, '')
-    : content;
 }

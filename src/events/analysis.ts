@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Position, record, time } from '../runtime/schema/fields.js';
 import { isApproval } from './decision.js';
 import { Analysis } from './signal.js';
+import { Cost } from './spend.js';
 
 /** Whether a signal fits the ideal customer profile. */
 export function isRelevant({ icpScore, revenuePotential, action }: Analysis): boolean {
@@ -18,6 +19,7 @@ const ticket = {
 export const Admitted = record('Admitted', 'A card to analyse. Each gets exactly one Analyzed.', {
   ...ticket,
   at: time,
+  subject: z.string(),
   source: z.string(),
   url: z.string().nullable(),
   title: z.string().nullable(),
@@ -30,5 +32,8 @@ export const Analyzed = record('Analyzed', 'The analysis of a card, or why it ha
   ...ticket,
   analysis: Analysis.nullable(),
   unanalysed: z.string().nullable(),
+  model: z.string().nullable().describe('The model that made the analysis.'),
+  cost: Cost.describe("This signal's share of the calls that it was in."),
+  isCached: z.boolean().describe('The analysis and its cost are those of an earlier signal. Nothing was paid now.'),
 });
 export type Analyzed = z.output<typeof Analyzed>;

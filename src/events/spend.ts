@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { record, time } from '../runtime/schema/fields.js';
 
-const Cost = record('Cost', 'What LLM calls cost.', {
+export const Cost = record('Cost', 'What LLM calls cost.', {
   tokens: z.number(),
   unpricedTokens: z.number().describe('Those of the tokens whose model has no price.'),
   usd: z.number(),
 });
+export type Cost = z.output<typeof Cost>;
 
 export const Spend = record('Spend', "One stage's part of an org's daily LLM budget.", {
   org: z.string(),

@@ -112,8 +112,8 @@ function queue(task: Task, subject: Carded, judged: Judged, note: string | null)
 }
 
 function requestAnalysis(task: Task, card: Card, isBacklog: boolean): void {
-  const { org, id, position, at, source, url, title, repo, content } = card;
-  task.emit(admitted, { org, card: id, position, isBacklog, at, source, url, title, repo, content });
+  const { org, id, position, at, subject, source, url, title, repo, content } = card;
+  task.emit(admitted, { org, card: id, position, isBacklog, at, subject, source, url, title, repo, content });
 }
 
 function reportOpened(task: Task, card: Card): void {

@@ -1,12 +1,8 @@
 import type { Prices } from '../../config/llm.js';
+import type { Cost } from '../../events/spend.js';
 import { jsonSchemaOf, messagesOf, modelsOf, type Question } from './question.js';
 
-export interface Cost {
-  tokens: number;
-  /** Those of `tokens` whose model has no price. */
-  unpricedTokens: number;
-  usd: number;
-}
+export type { Cost };
 
 export const FREE: Cost = { tokens: 0, unpricedTokens: 0, usd: 0 };
 

@@ -1,7 +1,7 @@
 import type { Cost } from './cost.js';
 
 /** Failures that something in the question may have caused. */
-export const QUESTION_FAILURES = ['refused', 'cut-off', 'invalid', 'rejected'] as const;
+const QUESTION_FAILURES = ['refused', 'cut-off', 'invalid', 'rejected'] as const;
 /** Failures that any other question would meet too. */
 type EndpointFailure = 'not-configured' | 'unauthorized' | 'no-quota' | 'rate-limited' | 'timeout' | 'unavailable';
 
@@ -24,6 +24,10 @@ export type Reply<Value> = Outcome<Value> & Bill & { model: string };
 
 export function failed(kind: Failure['kind'], reason: string): Outcome<never> {
   return { value: null, failure: { kind, reason } };
+}
+
+export function isAboutQuestion({ kind }: Failure): boolean {
+  return (QUESTION_FAILURES as readonly string[]).includes(kind);
 }
 
 export const NO_LLM = 'no LLM is configured';
