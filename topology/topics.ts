@@ -3,6 +3,7 @@ import { Card } from '../src/events/card.js';
 import { Control } from '../src/events/control.js';
 import { CycleReport, Fresh } from '../src/events/cycle.js';
 import { Decision } from '../src/events/decision.js';
+import { DeliveryReport, Outbound } from '../src/events/delivery.js';
 import { Import } from '../src/events/import.js';
 import { readDecision, readScanEvent, readSignal } from '../src/events/intake/index.js';
 import { KillState } from '../src/events/kill.js';
@@ -48,6 +49,14 @@ export const admitted = topic('admitted', Admitted, { isPacked: true, route: byO
 export const analyzed = topic('analyzed', Analyzed, { isPacked: true, route: byOrg });
 export const cycleReports = topic('cycle-reports', CycleReport, { isPacked: true, route: bySource });
 export const kills = topic('kills', KillState, { isBroadcast: true, isPacked: true });
+
+// To and from the deliveries.
+export const outbound = topic('outbound', Outbound, { isPacked: true, route: ({ card }) => card.org });
+export const deliveryReports = topic('delivery-reports', DeliveryReport, {
+  isCompacted: true,
+  route: byOrg,
+  key: ({ org, name }) => `${org}:${name}`,
+});
 
 // Between the stages that share the LLM budget.
 export const llmSpend = topic('llm-spend', Spend, { isBroadcast: true, isPacked: true });

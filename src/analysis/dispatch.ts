@@ -1,7 +1,7 @@
 import type { LlmSettings } from '../config/llm.js';
 import { clock } from '../control/clock.js';
 import { settingsOf } from '../control/in-force.js';
-import type { Admitted } from '../events/analysis.js';
+import { type Admitted, NO_LLM } from '../events/analysis.js';
 import type { Analysis } from '../events/signal.js';
 import type { Answered, Service, Task } from '../runtime/stage.js';
 import { table } from '../runtime/state/stores.js';
@@ -9,7 +9,7 @@ import { answer, answerForFree, giveUp } from './answers.js';
 import { ALONE_LANE, BACKLOG_LANE, Lanes, type Waiting } from './lanes.js';
 import { Budget } from './llm/budget.js';
 import { type Cost, ceilingOf, FREE, scaled, sumOf } from './llm/cost.js';
-import { type Failure, isAboutQuestion, NO_LLM, type Reply } from './llm/reply.js';
+import { type Failure, isAboutQuestion, type Reply } from './llm/reply.js';
 import { type Prompt, questionAbout, shownOf } from './prompt.js';
 
 /*

@@ -1,4 +1,4 @@
-import { boardQueue, cycleReports, kills, verdicts } from '../../topology/topics.js';
+import { cycleReports, kills, verdicts } from '../../topology/topics.js';
 import { policyOf } from '../control/in-force.js';
 import type { CardStatus, Ruling } from '../events/card.js';
 import { type Decision, isApproval } from '../events/decision.js';
@@ -7,6 +7,7 @@ import type { Position } from '../runtime/schema/fields.js';
 import type { Task } from '../runtime/stage.js';
 import { killEndOf } from './kill-list.js';
 import { learnFrom } from './lookalikes.js';
+import { putOnBoard } from './outbound.js';
 import { killIn, standingRuling } from './rulings.js';
 import {
   decisionsOf,
@@ -128,7 +129,7 @@ function restore(task: Task, subject: Subject): Subject {
   const saved = saveSubject(task, subject);
   const { card, isQueued } = saved;
   if (card?.status !== 'pending' || isQueued || killBlocking(task, saved, null, card.at)) return saved;
-  task.emit(boardQueue, card);
+  putOnBoard(task, card);
   return saveSubject(task, { ...saved, isQueued: true });
 }
 

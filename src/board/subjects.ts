@@ -6,6 +6,7 @@ import { cardIdOf, type Identity } from '../identity/subject.js';
 import { record } from '../runtime/schema/fields.js';
 import type { Task } from '../runtime/stage.js';
 import { table } from '../runtime/state/stores.js';
+import { tellDeliveries } from './outbound.js';
 import { type KillRuling, killIn, statusUnder } from './rulings.js';
 
 export const Subject = record('Subject', 'All that triage knows of one subject.', {
@@ -76,6 +77,7 @@ export function saveSubject<Saved extends Subject>(task: Task, subject: Saved): 
   const saved = card && status !== card.status ? { ...subject, card: { ...card, status } } : subject;
   task.set(subjects, subjectKey(saved.org, saved.id), saved);
   if (saved.card) task.emit(cards, saved.card);
+  if (saved.card && saved.isQueued) tellDeliveries(task, saved.card, false);
   return saved;
 }
 

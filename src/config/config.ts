@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DeliveriesConfig, deliverySettingsFrom } from './deliveries.js';
 import { LlmConfig, llmSettingsFrom } from './llm.js';
 import { GitHubConfig, listedFrom, SourcesConfig } from './sources.js';
 
@@ -8,6 +9,7 @@ export const Config = z
     icp: z.string().trim().min(1).optional(),
     llm: LlmConfig.optional(),
     sources: SourcesConfig,
+    deliveries: DeliveriesConfig,
     github: GitHubConfig.optional(),
   })
   .refine(({ icp, llm }) => !llm || icp, {
@@ -24,6 +26,7 @@ export function settingsFrom(config: Config) {
   return {
     sources: config.sources.map(listedFrom),
     analysis: config.llm && config.icp ? { icp: config.icp } : null,
+    deliveries: config.deliveries?.map(deliverySettingsFrom) ?? [],
     llm: config.llm ? llmSettingsFrom(config.llm) : null,
   };
 }

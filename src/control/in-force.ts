@@ -29,6 +29,10 @@ export function settingsOf(task: Task, org: string): Settings {
   return task.get(settings, org) ?? NO_SETTINGS;
 }
 
+export function orgsWithSettings(task: Task): string[] {
+  return task.entries(settings).map(([org]) => org);
+}
+
 const keepInForce = [
   applyPolicy.handle(({ org, body }, task) => task.set(policies, org ?? ALL_ORGS, revivePolicy(body))),
   configure.handle(({ org, body }, task) => task.set(settings, org, reviveSettings(body))),

@@ -9,6 +9,8 @@ export function isRelevant({ icpScore, revenuePotential, action }: Analysis): bo
   return (icpScore ?? 0) > 0 || (revenuePotential ?? 0) > 0 || isApproval(action);
 }
 
+export const NO_LLM = 'no LLM is configured';
+
 const ticket = {
   org: z.string(),
   card: z.string(),

@@ -1,13 +1,14 @@
-import { admitted, boardQueue, cycleReports } from '../../topology/topics.js';
+import { admitted, cycleReports } from '../../topology/topics.js';
 import { newCard, withSighting } from '../board/card.js';
 import { carryTitle } from '../board/carried-titles.js';
 import { matchOf } from '../board/kill-list.js';
 import { withLookalikes } from '../board/lookalikes.js';
+import { putOnBoard } from '../board/outbound.js';
 import { standingRuling } from '../board/rulings.js';
 import { decisionsOf, joinRepo, killBlocking, type Subject, saveSubject, subjectById } from '../board/subjects.js';
 import { settingsOf } from '../control/in-force.js';
 import { Order } from '../control/orders.js';
-import { type Analyzed, isRelevant } from '../events/analysis.js';
+import { type Analyzed, isRelevant, NO_LLM } from '../events/analysis.js';
 import type { Card } from '../events/card.js';
 import type { CycleReport } from '../events/cycle.js';
 import type { Task } from '../runtime/stage.js';
@@ -19,7 +20,6 @@ import { type Judged, recordDrop, recordQueued } from './verdicts.js';
 
 type Carded = Subject & { card: Card };
 
-const NO_LLM = 'no LLM is configured';
 /** Only a policy that forgets queues a card again, and it looks no further back than a few windows. */
 const MOST_OPENINGS = 16;
 
@@ -107,7 +107,7 @@ export const analyzeBacklogHandler = analyzeBacklog.handle(({ org, body }, task)
 
 function queue(task: Task, subject: Carded, judged: Judged, note: string | null): void {
   const { card } = saveSubject(task, { ...subject, card: withLookalikes(task, subject.card), isQueued: true });
-  task.emit(boardQueue, card);
+  putOnBoard(task, card);
   recordQueued(task, judged, card.id, note);
 }
 

@@ -7,6 +7,7 @@ import {
   fresh,
   killDecisions,
   kills,
+  outbound,
   verdicts,
 } from '../../topology/topics.js';
 import { carriedTitles } from '../board/carried-titles.js';
@@ -45,7 +46,7 @@ export const triage = defineStage({
     preparedInput(fresh, lookAhead, judge),
     input(analyzed, finishAnalysis),
   ],
-  outputs: [admitted, boardQueue, cards, cycleReports, kills, verdicts],
+  outputs: [admitted, boardQueue, cards, cycleReports, kills, outbound, verdicts],
   stores: [
     ...controlStores,
     ...subjectStores,

@@ -34,3 +34,27 @@ export async function startFakeLlm(answer: (call: LlmCall) => Served | Promise<S
   const baseUrl = `${url}/v1`;
   return { calls, received, close, baseUrl, config: { model: 'fake-model', baseUrl } };
 }
+
+export interface ShownSignal {
+  title?: string;
+  url?: string;
+  repo?: string;
+  content?: string;
+}
+
+/** The signals in an analysis call. */
+export function signalsIn({ data }: LlmCall): ShownSignal[] {
+  return Object.values(JSON.parse(data));
+}
+
+/** Answers analysis calls, giving each signal the ICP score that `scoreOf` says. */
+export function scoring(scoreOf: (signal: ShownSignal) => number) {
+  return ({ data }: LlmCall): Served => {
+    const judged = Object.entries<ShownSignal>(JSON.parse(data)).map(([key, signal]) => {
+      const icpScore = scoreOf(signal);
+      const action = icpScore > 0 ? 'WATCH' : 'KILL';
+      return [key, { brief: `About ${signal.title}`, techStackTags: ['Rust'], icpScore, revenuePotential: 0, action }];
+    });
+    return completion(Object.fromEntries(judged));
+  };
+}

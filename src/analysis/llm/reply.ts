@@ -29,5 +29,3 @@ export function failed(kind: Failure['kind'], reason: string): Outcome<never> {
 export function isAboutQuestion({ kind }: Failure): boolean {
   return (QUESTION_FAILURES as readonly string[]).includes(kind);
 }
-
-export const NO_LLM = 'no LLM is configured';

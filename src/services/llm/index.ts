@@ -1,8 +1,9 @@
 import { APIError, type OpenAI } from 'openai';
 import { type Cost, costOf, FREE, likelyTokens, promptBytesOf, sumOf } from '../../analysis/llm/cost.js';
 import { jsonSchemaOf, messagesOf, modelsOf, type Question } from '../../analysis/llm/question.js';
-import { type Bill, failed, NO_LLM, type Outcome, type Reply } from '../../analysis/llm/reply.js';
+import { type Bill, failed, type Outcome, type Reply } from '../../analysis/llm/reply.js';
 import type { LlmConfig } from '../../config/llm.js';
+import { NO_LLM } from '../../events/analysis.js';
 import { messageOf } from '../../runtime/errors.js';
 import { SECOND_MS } from '../../runtime/time.js';
 import { backoffMs, pause } from '../../runtime/waiting.js';
