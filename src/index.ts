@@ -1,9 +1,12 @@
 export type { Policy } from '../topology/policies.js';
+export type { AnalysisEstimate, AnalysisReport, BacklogQuery } from './app/analyze.js';
 export type { BoardPage, BoardQuery } from './app/board.js';
 export type { Acknowledgement, DecisionInput, DecisionResult, WaitOptions } from './app/decide.js';
+export type { DeliveryStatus } from './app/deliver.js';
 export type { FollowOptions } from './app/follow.js';
 export type { Funnel } from './app/funnel.js';
 export type { AutoKill, KillReport, ShownKill } from './app/kills.js';
+export type { LlmFigures } from './app/llm-figures.js';
 export type { SluiceOptions } from './app/options.js';
 export type { PolicyChange, PolicyChoice } from './app/policy.js';
 export type { EventFile, EventInput, Progress } from './app/publish.js';

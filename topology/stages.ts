@@ -1,3 +1,5 @@
+import { analyze } from '../src/analysis/analyze.js';
+import { deliver } from '../src/delivery/deliver.js';
 import { UsageError } from '../src/runtime/errors.js';
 import type { TopicSpec } from '../src/runtime/log.js';
 import type { Stage } from '../src/runtime/stage.js';
@@ -11,7 +13,7 @@ import { sourceGates } from '../src/sources/stage.js';
 import { imports } from './topics.js';
 
 /** In the order that events flow. Each is a consumer group, and can be a process of its own. */
-export const STAGES: Stage[] = [sourceGates, scan, ingest, triage];
+export const STAGES: Stage[] = [sourceGates, scan, ingest, triage, analyze, deliver];
 
 /** Every topic that holds events. */
 export const TOPICS: Topic[] = [

@@ -1,5 +1,6 @@
 import { GATE_ORDER } from '../../topology/stages.js';
 import { REJECTED, type Totals } from '../views/counts.js';
+import { type LlmFigures, llmFiguresOf } from './llm-figures.js';
 
 export interface Funnel {
   /** Scan requests. */
@@ -8,7 +9,7 @@ export interface Funnel {
   signals: { in: number; dropped: Record<string, number>; queued: number };
   /** Rows and records that became dead letters. */
   rejected: number;
-  llm: { calls: number };
+  llm: LlmFigures;
 }
 
 export function funnelOf(totals: Totals): Funnel {
@@ -29,6 +30,6 @@ export function funnelOf(totals: Totals): Funnel {
       queued: total('signals.queued'),
     },
     rejected: total(REJECTED),
-    llm: { calls: total('llm.calls') },
+    llm: llmFiguresOf(totals),
   };
 }

@@ -3,6 +3,7 @@ import type { Observation } from '../runtime/environment.js';
 import type { Lag } from '../runtime/lag.js';
 import type { Stage } from '../runtime/stage.js';
 import { sumOf, type Totals, totalsByOrg } from '../views/counts.js';
+import { sendDeliveries, syncDecisions } from './deliver.js';
 import { type Funnel, funnelOf } from './funnel.js';
 import { applyPolicy, type PolicyChoice } from './policy.js';
 import { type EventFile, type EventInput, openFiles, type Progress, publishEvents, publishOpened } from './publish.js';
@@ -58,6 +59,7 @@ export async function run(session: Session, options: RunOptions = {}): Promise<R
   const observer = (observation: Observation) => progress.observe(observation);
   observers.add(observer);
   try {
+    await syncDecisions(session, stages);
     const finish = await publishOpened(session, publisher, files, onProgress);
     await publishEvents(session, publisher, events);
     await supervisor.drain(stages, {
@@ -68,6 +70,7 @@ export async function run(session: Session, options: RunOptions = {}): Promise<R
         if (placement.expectsLoad) await view.catchUp();
       },
     });
+    await sendDeliveries(session, stages);
     const funnel = funnelOf(sumOf([await totalsNow(session), before], (index) => (index === 0 ? 1 : -1)));
     await finish();
     const { rejections, resumed } = publisher.result;

@@ -29,7 +29,7 @@ export interface Session extends Environment, Outside {
 export async function openSession(options: SluiceOptions): Promise<Session> {
   const { env = process.env, now = Date.now, logger = silentLogger, threads = availableParallelism() } = options;
   const org = orgOf(options.org);
-  const outside = { ...(await loadConfig(options.config)), env, now, logger };
+  const outside = { ...(await loadConfig(options.config)), org: org.org, env, now, logger };
   const connection = connectionOf(options);
   const { viewFolder, ...connected } = await connect(connection, logger);
   const observers = new Set(options.observe ? [options.observe] : []);

@@ -1,5 +1,7 @@
+import { analyze, estimateAnalysis } from './analyze.js';
 import { board, streamBoard } from './board.js';
 import { decide, decideMany, readmit } from './decide.js';
+import { deliver } from './deliver.js';
 import { exportTopic } from './export.js';
 import { follow, sendTick } from './follow.js';
 import { kills } from './kills.js';
@@ -34,6 +36,12 @@ const OPERATIONS = {
   decideMany,
   /** Gives a dropped or wrongly merged signal a card of its own. */
   readmit,
+  /** Sends the pending cards that have no analysis to the LLM, best first, within the daily budget. */
+  analyze,
+  /** About what `analyze` would cost. */
+  estimateAnalysis,
+  /** Runs a round of every delivery, and says how each stands. */
+  deliver,
   /** What happened to a URL, repo, card or source. */
   why,
   /** The latest verdicts behind one figure of the funnel. */

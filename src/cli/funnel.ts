@@ -1,4 +1,5 @@
 import type { Funnel } from '../app/funnel.js';
+import { printMoney } from './money.js';
 import { number } from './output.js';
 import { printTable } from './table.js';
 
@@ -17,7 +18,7 @@ export async function printFunnel({ sources, signals, rejected, llm }: Funnel): 
       ? [...stepsOf('Scan requests', sources, 'admitted', sources.admitted), { label: '', count: null }]
       : []),
     ...stepsOf('Signals', signals, 'queued for the board', signals.queued),
-    ...(llm.calls > 0 ? [{ label: 'LLM calls', count: llm.calls }] : []),
+    ...(llm.unanalysed > 0 ? [{ label: 'Left unanalysed', count: llm.unanalysed }] : []),
     ...(rejected > 0 ? [{ label: 'Rejected rows', count: rejected }] : []),
   ];
   const share = ({ count, whole }: Line) => (count !== null && whole ? count / whole : null);
@@ -31,6 +32,7 @@ export async function printFunnel({ sources, signals, rejected, llm }: Funnel): 
     ],
     { hasHead: false },
   );
+  await printMoney(llm);
 }
 
 function stepsOf(

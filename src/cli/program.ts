@@ -2,8 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { packageRoot } from '../runtime/package-root.js';
+import { addAnalyze } from './commands/analyze.js';
 import { addBoard } from './commands/board.js';
 import { addDecide } from './commands/decide.js';
+import { addDeliver } from './commands/deliver.js';
 import { addExport } from './commands/export.js';
 import { addKills } from './commands/kills.js';
 import { addPolicy } from './commands/policy.js';
@@ -14,7 +16,18 @@ import { examples } from './help.js';
 import { addGlobalOptions } from './options.js';
 
 /** In the order that help lists them. */
-const COMMANDS = [addRun, addBoard, addDecide, addWhy, addStats, addKills, addPolicy, addExport];
+const COMMANDS = [
+  addRun,
+  addBoard,
+  addDecide,
+  addAnalyze,
+  addDeliver,
+  addWhy,
+  addStats,
+  addKills,
+  addPolicy,
+  addExport,
+];
 
 export function buildProgram(): Command {
   const { version } = JSON.parse(readFileSync(join(packageRoot(), 'package.json'), 'utf8'));

@@ -61,7 +61,7 @@ export function admit(task: Task, arrival: Arrival, subject: Subject, note: stri
 
 /** The board may have decided while the LLM was thinking, so the card is checked again. */
 export function finishAnalysis(
-  { org, card: id, position, isBacklog, analysis, unanalysed }: Analyzed,
+  { org, card: id, position, isBacklog, analysis, unanalysed, cost, isCached }: Analyzed,
   task: Task,
 ): void {
   const known = subjectById(task, org, id);
@@ -81,13 +81,10 @@ export function finishAnalysis(
     killed ?? (ruling && { reason: `the board decided ${ruling.decision}`, matched: matchOf(ruling), until: null });
   if (drop) {
     saveSubject(task, subject);
-    recordDrop(
-      task,
-      judged,
-      killed ? KILL_LIST : ADJUDICATED,
-      { ...drop, reason: `${drop.reason} while it was analysed` },
-      id,
-    );
+    const gate = killed ? KILL_LIST : ADJUDICATED;
+    // This drop saved nothing, or nothing that the cache has not been credited with.
+    if (isCached || cost.tokens > 0) task.count(org, `llm.tooLate.${gate}`, card.at);
+    recordDrop(task, judged, gate, { ...drop, reason: `${drop.reason} while it was analysed` }, id);
   } else {
     queue(task, subject, judged, card.decisions.length > 0 ? 'reopened' : null);
   }

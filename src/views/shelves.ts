@@ -1,4 +1,4 @@
-import { control, imports, kills } from '../../topology/topics.js';
+import { control, deliveryReports, imports, kills, llmSpend } from '../../topology/topics.js';
 import { applyPolicy, configure } from '../control/orders.js';
 import { Shelf } from './shelf.js';
 
@@ -9,5 +9,10 @@ export const killShelf = new Shelf('kills', kills, ({ org, subject }) => [org, s
 export const inForceShelf = new Shelf('in-force', control, ({ type, org }) =>
   type === applyPolicy.type || type === configure.type ? [type, org ?? ''] : null,
 );
+
+/** Each stage's part of the LLM budget, by org and stage. */
+export const spendShelf = new Shelf('llm-spend', llmSpend, ({ org, stage }) => [org, stage]);
+
+export const deliveryShelf = new Shelf('deliveries', deliveryReports, ({ org, name }) => [org, name]);
 
 export const importShelf = new Shelf('imports', imports, ({ id }) => [id]);

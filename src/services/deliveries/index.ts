@@ -1,7 +1,9 @@
 import type { DeliveryConfig } from '../../config/deliveries.js';
 import type { Item } from '../../delivery/item.js';
-import type { DeliveryAnswer, DeliveryFailure, Job } from '../../delivery/jobs.js';
+import type { DeliveryAnswer, DeliveryFailure, DeliveryRequest, Job } from '../../delivery/jobs.js';
+import type { CallContext } from '../../runtime/environment.js';
 import { messageOf } from '../../runtime/errors.js';
+import type { Logger } from '../../runtime/logger.js';
 import { redact } from '../redact.js';
 import { addToDigest } from './digest.js';
 import { Paperclip } from './paperclip.js';
@@ -9,22 +11,24 @@ import { type Means, Refused } from './post.js';
 import { sendToSlack } from './slack.js';
 import { sendToWebhook } from './webhook.js';
 
-/** Does one job. Whatever goes wrong is in the answer, so that no receiver can hold up a run. */
-export async function performDelivery(
-  config: DeliveryConfig | undefined,
-  job: Job,
-  means: Means,
-): Promise<DeliveryAnswer> {
-  try {
-    if (!config) throw new Error('it is not in the config of the process that runs the deliver stage');
-    return await perform(config, job, means);
-  } catch (error) {
-    means.stop.throwIfAborted();
-    return { failure: failureOf(error) };
-  }
+/** Whatever goes wrong is in the answer, so that no receiver can hold up a run. */
+export function deliveryPerformer(
+  configsOf: (org: string) => DeliveryConfig[],
+  local: Omit<Means, 'stop'>,
+  logger: Logger,
+) {
+  return async ({ org, name, job }: DeliveryRequest, { stop }: CallContext): Promise<DeliveryAnswer> => {
+    const config = configsOf(org).find((each) => each.name === name);
+    const answer = await perform(config, job, { ...local, stop }).catch((error) => ({ failure: failureOf(error) }));
+    stop.throwIfAborted();
+    if (answer.failure)
+      logger.warn({ delivery: name, cause: answer.failure.reason }, 'a delivery failed, and will be tried again');
+    return answer;
+  };
 }
 
-async function perform(config: DeliveryConfig, job: Job, means: Means): Promise<DeliveryAnswer> {
+async function perform(config: DeliveryConfig | undefined, job: Job, means: Means): Promise<DeliveryAnswer> {
+  if (!config) throw new Error('it is not in the config of the process that runs the deliver stage');
   if (config.type === 'paperclip') return performInPaperclip(new Paperclip(config, means), job);
   if (job.action !== 'send') throw new Error('it is no longer a Paperclip delivery');
   if (config.type === 'slack') await sendToSlack(config, job.items, means);
