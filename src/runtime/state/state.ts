@@ -28,6 +28,11 @@ export class State {
     await Promise.all([...this.caches.values()].map((cache) => cache.load()));
   }
 
+  /** Call it every few hundred steps. */
+  rest(): void {
+    for (const cache of this.caches.values()) if (cache instanceof TableCache) cache.rest();
+  }
+
   /** Takes the changes since the last seal. That seal's changes must be in the local store by now. */
   seal(): Change[] {
     const changes: Change[] = [];

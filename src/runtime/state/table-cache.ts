@@ -3,10 +3,18 @@ import { type Change, fromJson, type KeyValues, NOT_LOADED, type Table, toJson }
 
 const ROWS_PER_GENERATION = 10_000;
 
-/** A table's recent rows, in two generations. Null marks a key that is known to have no row. */
+/** A row, or its stored form. Null marks a key that is known to have no row. */
+type Held<Row> = Row | Buffer | null;
+
+/**
+ * A table's recent rows, in two generations. Most are never read again, and as objects they would keep the garbage
+ * collector copying them, so they rest in their stored form.
+ */
 export class TableCache<Row = unknown> {
-  private young = new Map<string, Row | null>();
-  private old = new Map<string, Row | null>();
+  private young = new Map<string, Held<Row>>();
+  private old = new Map<string, Held<Row>>();
+  /** The keys whose rows were changed since they were last put to rest. */
+  private awake: string[] = [];
   private readonly wanted = new Set<string>();
   private readonly dirty = new Set<string>();
   private readonly prefix: string;
@@ -26,10 +34,14 @@ export class TableCache<Row = unknown> {
   }
 
   get(key: string): Row | undefined {
-    const row = this.young.get(key);
-    if (row !== undefined || this.table.isResident) return row ?? undefined;
-    if (!this.want(key)) throw NOT_LOADED;
-    return this.young.get(key) ?? undefined;
+    let held = this.young.get(key);
+    if (this.table.isResident) return (held ?? undefined) as Row | undefined;
+    if (held === undefined && !this.want(key)) throw NOT_LOADED;
+    held ??= this.young.get(key);
+    if (!(held instanceof Buffer)) return (held ?? undefined) as Row | undefined;
+    const row = this.decode(held);
+    this.young.set(key, row);
+    return row;
   }
 
   /** Says whether the key is in memory, and notes it for the next load if not. */
@@ -49,7 +61,7 @@ export class TableCache<Row = unknown> {
   }
 
   /** Gives what to pass back to undo it. */
-  put(key: string, row: Row | null | undefined): Row | null | undefined {
+  put(key: string, row: Held<Row> | undefined): Held<Row> | undefined {
     const before = this.young.get(key);
     if (row === undefined) this.young.delete(key);
     else this.young.set(key, row);
@@ -58,6 +70,13 @@ export class TableCache<Row = unknown> {
 
   markChanged(key: string): void {
     this.dirty.add(key);
+    if (!this.table.isResident) this.awake.push(key);
+  }
+
+  /** Between steps: turns the rows that they changed into their stored form. */
+  rest(): void {
+    for (const key of this.awake) this.young.set(key, this.stored(key));
+    this.awake = [];
   }
 
   async load(): Promise<void> {
@@ -65,19 +84,17 @@ export class TableCache<Row = unknown> {
     const keys = [...this.wanted];
     this.wanted.clear();
     const values = await this.store.get(keys.map((key) => this.prefix + key));
-    keys.forEach((key, index) => {
-      const value = values[index];
-      this.young.set(key, value ? this.decode(value) : null);
-    });
+    for (const [index, key] of keys.entries()) this.young.set(key, values[index] ?? null);
   }
 
   seal(changes: Change[]): void {
     for (const key of this.dirty) {
-      const row = this.young.get(key);
-      changes.push({ key: this.prefix + key, value: row === null ? null : this.encode(row as Row) });
-      if (row === null && this.table.isResident) this.young.delete(key);
+      const value = this.stored(key);
+      changes.push({ key: this.prefix + key, value });
+      if (value === null && this.table.isResident) this.young.delete(key);
     }
     this.dirty.clear();
+    this.awake = [];
     // The rows just sealed are not stored yet, but they are all young, so they outlive their commit.
     if (!this.table.isResident && this.young.size > ROWS_PER_GENERATION) {
       this.old = this.young;
@@ -85,9 +102,11 @@ export class TableCache<Row = unknown> {
     }
   }
 
-  private encode(row: Row): Buffer {
+  private stored(key: string): Buffer | null {
+    const held = this.young.get(key) ?? null;
+    if (held === null || held instanceof Buffer) return held;
     const { definition } = this.table;
-    return definition ? codecOf<Row>(definition).encode(row) : toJson(row);
+    return definition ? codecOf<Row>(definition).encode(held as Row) : toJson(held);
   }
 
   private decode(bytes: Buffer): Row {

@@ -48,6 +48,7 @@ export class Processor implements Task {
       await this.state.load();
       next = this.stepFrom(next, input, items, events);
     }
+    this.state.rest();
   }
 
   /** Gives the first item that must wait for state to load. */

@@ -11,7 +11,7 @@ interface RawBuffer extends Buffer {
 }
 
 /** Up to this many characters, a loop is quicker than a call into Node. */
-const SHORT = 32;
+const SHORT = 20;
 const SMALL_INTEGER = 2 ** 30;
 
 export function writeLong(tap: Tap, value: number): void {
