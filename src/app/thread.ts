@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Environment, Observation } from '../runtime/environment.js';
 import { UsageError } from '../runtime/errors.js';
+import { packageRoot } from '../runtime/package-root.js';
 import type { RunOptions } from '../runtime/run-stage.js';
 import type { Stage } from '../runtime/stage.js';
 import type { Connection } from './options.js';
@@ -20,7 +22,7 @@ export class Thread {
   private readonly ended: Promise<void>;
 
   constructor(connection: Connection, { logger, observe }: Pick<Environment, 'logger' | 'observe'>) {
-    this.worker = new Worker(new URL('./thread-main.js', import.meta.url), {
+    this.worker = new Worker(join(packageRoot(), 'dist', 'bin', 'thread.js'), {
       workerData: connection,
       // Flags such as --input-type, which suit the program that uses the library, would break the thread.
       execArgv: [],

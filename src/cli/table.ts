@@ -10,6 +10,7 @@ export interface Column<Row> {
 
 const GAP = 2;
 const LEAST_WIDTH = 16;
+const MOST_PIPED_WIDTH = 80;
 /** The table's layout takes time with the square of its rows, so a long one is laid out in runs. */
 const ROWS_AT_A_TIME = 50;
 const BORDERS = ['top', 'bottom', 'mid'].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);
@@ -28,8 +29,8 @@ export async function printTable<Row>(
   const widths = columns.map(
     (_, index) => lines.reduce((most, line) => Math.max(most, widthOf(line[index] ?? '')), 1) + GAP,
   );
-  // A pipe or a file gets everything.
   if (process.stdout.isTTY) fit(widths, columns, process.stdout.columns + GAP);
+  else padLess(widths, columns);
 
   for (let first = 0; first < lines.length; first += ROWS_AT_A_TIME) {
     const table = new Table({
@@ -56,5 +57,12 @@ function fit<Row>(widths: number[], columns: Column<Row>[], room: number): void 
     const [widest] = flexible.sort((a, b) => (widths[b] as number) - (widths[a] as number));
     if (widest === undefined || (widths[widest] as number) <= LEAST_WIDTH) return;
     widths[widest] = (widths[widest] as number) - 1;
+  }
+}
+
+/** In a pipe or a file the last column is whole, and one long cell before it must not pad every line. */
+function padLess<Row>(widths: number[], columns: Column<Row>[]): void {
+  for (const [index, { isFlexible }] of columns.slice(0, -1).entries()) {
+    if (isFlexible) widths[index] = Math.min(widths[index] as number, MOST_PIPED_WIDTH);
   }
 }
