@@ -52,6 +52,8 @@ export interface LoadedConfig {
   config: Config;
   /** Whether there is one at all. A process without a config leaves the logged settings as they are. */
   hasConfig: boolean;
+  /** It was given as an object, so there is no file to edit or to read again. */
+  isConfigInline: boolean;
   /** The file that it came from, or would be in. */
   configPath: string;
   /** What its relative paths start from. */
@@ -67,5 +69,6 @@ export async function loadConfig(given: SluiceOptions['config']): Promise<Loaded
     isFile ? await readSettingsFile(name) : (given ?? {}),
     isFile ? name : 'the config',
   );
-  return { config, hasConfig: isFile || given !== undefined, configPath: path, configFolder: dirname(path) };
+  const isConfigInline = typeof given === 'object';
+  return { config, hasConfig: isFile || isConfigInline, isConfigInline, configPath: path, configFolder: dirname(path) };
 }

@@ -4,6 +4,7 @@ import { deliveryCall } from '../delivery/rounds.js';
 import type { Performer } from '../runtime/environment.js';
 import type { Logger } from '../runtime/logger.js';
 import type { Service } from '../runtime/stage.js';
+import { scanService } from '../sources/scan.js';
 import type { LoadedConfig } from './options.js';
 
 /** What outside calls may use: this process's own config and keys. */
@@ -22,6 +23,7 @@ export function performersFor(outside: Outside): Record<string, Performer> {
   const configOf = (org: string) => (org === outside.org ? outside.config : undefined);
   return {
     [CLOCK]: async () => null,
+    ...lazily(scanService, async () => (await import('./sources/performer.js')).scanPerformer(outside)),
     ...lazily(analysisCall, async () => {
       const { analysisPerformer } = await import('../services/llm/analysis.js');
       return analysisPerformer((org) => configOf(org)?.llm, env, logger);

@@ -15,6 +15,8 @@ import { Placement } from './placement.js';
 /** An open log, with all that operations on it need. */
 export interface Session extends Environment, Outside {
   org: string;
+  /** Whose config it is, which `forOrg` does not change. */
+  configOrg: string;
   /** The org was asked for, not assumed. */
   isOrgNamed: boolean;
   connection: Connection;
@@ -42,7 +44,18 @@ export async function openSession(options: SluiceOptions): Promise<Session> {
   observers.add(({ type }) => type === 'committed' && supervisor.nudge());
   const view = new View(viewFolder, connected.log, connected.wire);
   const partitioner = new Partitioner(connected.log.partitions);
-  return { ...environment, ...outside, ...org, connection, partitioner, view, placement, supervisor, observers };
+  return {
+    ...environment,
+    ...outside,
+    ...org,
+    configOrg: org.org,
+    connection,
+    partitioner,
+    view,
+    placement,
+    supervisor,
+    observers,
+  };
 }
 
 export async function closeSession({ supervisor, view, log }: Session): Promise<void> {

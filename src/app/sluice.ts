@@ -10,6 +10,9 @@ import { applyPolicy, diffPolicy, policy } from './policy.js';
 import { publish, publishFiles } from './publish.js';
 import { run } from './run.js';
 import { closeSession, openSession, orgOf, type Session } from './session.js';
+import { addSource, pinSource, removeSource, reviveSource } from './sources/curate.js';
+import { mayScan, scan } from './sources/scan.js';
+import { sources } from './sources/status.js';
 import { orgs, stats } from './stats.js';
 import { status } from './status.js';
 import { verdicts, why } from './why.js';
@@ -54,6 +57,20 @@ const OPERATIONS = {
   orgs,
   /** Active kills, their counts, and the auto-kill log. */
   kills,
+  /** Each source's health, and its place in the scan manifest. */
+  sources,
+  /** Works out a source's kind, and adds it to the config file. */
+  addSource,
+  /** Takes a source out of the manifest, and out of the config file if it is there. */
+  removeSource,
+  /** Gives a source a score of 1 and a clean audit. */
+  reviveSource,
+  /** Exempts a source from auto-kill and pruning, or stops doing so. */
+  pinSource,
+  /** Scans now, through the source gates, and processes what is found. */
+  scan,
+  /** Asks the source gates for an outside scanner. An admission starts the cooldown. */
+  mayScan,
   /** The policy in force. */
   policy,
   /** What applying a policy would change. */

@@ -10,6 +10,9 @@ import { addExport } from './commands/export.js';
 import { addKills } from './commands/kills.js';
 import { addPolicy } from './commands/policy.js';
 import { addRun } from './commands/run.js';
+import { addScan } from './commands/scan.js';
+import { addSetup } from './commands/setup.js';
+import { addSources } from './commands/sources.js';
 import { addStats } from './commands/stats.js';
 import { addWhy } from './commands/why.js';
 import { examples } from './help.js';
@@ -18,6 +21,7 @@ import { addGlobalOptions } from './options.js';
 /** In the order that help lists them. */
 const COMMANDS = [
   addRun,
+  addScan,
   addBoard,
   addDecide,
   addAnalyze,
@@ -25,8 +29,10 @@ const COMMANDS = [
   addWhy,
   addStats,
   addKills,
+  addSources,
   addPolicy,
   addExport,
+  addSetup,
 ];
 
 export function buildProgram(): Command {

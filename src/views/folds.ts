@@ -1,6 +1,6 @@
 import { cardJournal } from './cards.js';
 import { countFold, rejectionFold } from './counts.js';
-import { deliveryShelf, importShelf, inForceShelf, killShelf, spendShelf } from './shelves.js';
+import { deliveryShelf, healthShelf, importShelf, inForceShelf, killShelf, spendShelf } from './shelves.js';
 import { verdictFold } from './verdicts.js';
 import type { Fold } from './view-store.js';
 
@@ -15,4 +15,5 @@ export const FOLDS: Fold[] = [
   importShelf,
   spendShelf,
   deliveryShelf,
+  healthShelf,
 ];

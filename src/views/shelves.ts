@@ -1,4 +1,4 @@
-import { control, deliveryReports, imports, kills, llmSpend } from '../../topology/topics.js';
+import { control, deliveryReports, imports, kills, llmSpend, sourceHealth } from '../../topology/topics.js';
 import { applyPolicy, configure } from '../control/orders.js';
 import { Shelf } from './shelf.js';
 
@@ -16,3 +16,5 @@ export const spendShelf = new Shelf('llm-spend', llmSpend, ({ org, stage }) => [
 export const deliveryShelf = new Shelf('deliveries', deliveryReports, ({ org, name }) => [org, name]);
 
 export const importShelf = new Shelf('imports', imports, ({ id }) => [id]);
+
+export const healthShelf = new Shelf('health', sourceHealth, ({ org, source }) => [org, source]);

@@ -1,10 +1,7 @@
 import { z } from 'zod';
 import { isBot } from '../../identity/bots.js';
-import { messageOf } from '../../runtime/errors.js';
-import { MINUTE_MS, SECOND_MS } from '../../runtime/time.js';
-import { createGitHub, githubToken, statusOf } from '../github/client.js';
-import { retryAfterMs } from '../http.js';
-import { redact } from '../redact.js';
+import { createGitHub, statusOf } from '../github/client.js';
+import { explain } from '../github/failures.js';
 import { type ScanContext, ScanFailure } from './scanner.js';
 
 export const Account = z.object({ login: z.string(), type: z.string().optional() }).nullish();
@@ -32,7 +29,9 @@ export async function readListing<Entry>(listing: Listing<Entry>, context: ScanC
   for (let page = 1; page <= listing.mostPages; page++) {
     const headers = page === 1 && listing.etag ? { 'if-none-match': listing.etag } : {};
     const reply = await github.request(`GET ${listing.path}`, { ...listing.query, page, headers }).catch((error) => {
-      if (statusOf(error) !== 304 && statusOf(error) !== 410) throw failureOf(error, context);
+      if (statusOf(error) === 304 || statusOf(error) === 410) return null;
+      const { reason, notBefore } = explain(error, context);
+      throw new ScanFailure(reason, { notBefore });
     });
     if (!reply) return read;
     const { data: entries } = listing.page.safeParse(reply.data);
@@ -42,24 +41,4 @@ export async function readListing<Entry>(listing: Listing<Entry>, context: ScanC
     if (!reply.headers.link?.includes('rel="next"') || listing.isEnough?.(entries)) return read;
   }
   return { ...read, isCut: true };
-}
-
-function failureOf(error: unknown, { env, at }: ScanContext<unknown>): ScanFailure {
-  const token = githubToken(env);
-  const status = statusOf(error);
-  const message = redact(messageOf(error).replace(/ - https:\S+$/, ''), [token]);
-  if (status === null) return new ScanFailure(message);
-  if (status === 401) return new ScanFailure('GitHub refused the token in GITHUB_TOKEN');
-  if (status === 404) return new ScanFailure('GitHub has no such repo, or it is private');
-
-  const headers = new Headers((error as { response: { headers: Record<string, string> } }).response.headers);
-  const isSpent = headers.get('x-ratelimit-remaining') === '0';
-  const waitMs = retryAfterMs(headers, at);
-  const isLimited = status === 429 || (status === 403 && (isSpent || waitMs !== null || /rate limit/i.test(message)));
-  if (!isLimited) return new ScanFailure(`GitHub answered ${status}: ${message}`);
-  const resetAt = (isSpent && Number(headers.get('x-ratelimit-reset')) * SECOND_MS) || at + MINUTE_MS;
-  const advice = token ? '' : '; set GITHUB_TOKEN for a higher one';
-  return new ScanFailure(`GitHub's rate limit is reached${advice}`, {
-    notBefore: waitMs === null ? resetAt : at + waitMs,
-  });
 }

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import { SourceConfig } from '../../config/sources.js';
-import type { Performer } from '../../runtime/environment.js';
 import { messageOf } from '../../runtime/errors.js';
 import { DAY_MS } from '../../runtime/time.js';
 import type { ScanAnswer, ScanCall } from '../../sources/scan.js';
@@ -20,14 +19,16 @@ const DEFAULT_LOOKBACK_DAYS = 7;
 /** However long a source asks to be left alone, it is tried again after this. */
 const LONGEST_PAUSE_MS = DAY_MS;
 
-/** `sourcesOf` gives an org's sources from the local config. The log names a source, and never says how to reach it. */
-export function scanPerformer(sourcesOf: (org: string) => SourceConfig[], surroundings: Surroundings): Performer {
-  return async (request, { stop }) => {
-    const call = request as ScanCall;
-    const source = sourcesOf(call.org).find(({ name }) => name === call.source) ?? mappedRepo(call);
-    if (source) return scanOnce(source, call, surroundings, stop);
-    return failed(new ScanFailure('the process that runs the scan stage does not have it in its config'), call.at);
-  };
+/** `sources` are the org's, from the local config. The log names a source, and never says how to reach it. */
+export async function performScan(
+  call: ScanCall,
+  sources: SourceConfig[],
+  surroundings: Surroundings,
+  stop: AbortSignal,
+): Promise<ScanAnswer> {
+  const source = sources.find(({ name }) => name === call.source) ?? mappedRepo(call);
+  if (source) return scanOnce(source, call, surroundings, stop);
+  return failed(new ScanFailure('the process that runs the scan stage does not have it in its config'), call.at);
 }
 
 /** A failure is an answer like any other: the schedule retries it. */
