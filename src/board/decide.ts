@@ -5,6 +5,7 @@ import { type Decision, isApproval } from '../events/decision.js';
 import { cardIdOf, identifyName, isCardId, repoOf } from '../identity/subject.js';
 import type { Position } from '../runtime/schema/fields.js';
 import type { Task } from '../runtime/stage.js';
+import { iso } from '../runtime/time.js';
 import { killEndOf } from './kill-list.js';
 import { learnFrom } from './lookalikes.js';
 import { putOnBoard } from './outbound.js';
@@ -31,6 +32,8 @@ export interface DecisionEffect {
   /** How many cards that belong to that repo were closed, or opened again. */
   otherCards: number;
   undone: Decision['decision'] | null;
+  /** If the card was waiting on the board: the ISO time of the signal that put it there. */
+  pendingSince: string | null;
   /** The card was marked as looking like killed ones. */
   lookedKilled: boolean;
 }
@@ -40,6 +43,7 @@ interface Outcome {
   refusal?: string;
   otherCards?: number;
   undone?: Ruling;
+  pendingSince?: string | null;
 }
 
 export function applyDecision(decision: Decision, task: Task, from: Position): void {
@@ -58,7 +62,8 @@ export function applyDecision(decision: Decision, task: Task, from: Position): v
       : rule(task, subject, rulingOf(task, decision, subject, named, from));
   announceKill(task, outcome, named, from.offset);
   learnFrom(task, outcome.subject);
-  record(task, decision, from, outcome, outcome.refusal);
+  const pendingSince = subject.card?.status === 'pending' && subject.isQueued ? iso(subject.card.at) : null;
+  record(task, decision, from, { ...outcome, pendingSince }, outcome.refusal);
 }
 
 function rulingOf(task: Task, decision: Decision, { card }: Subject, named: string, { offset }: Position): Ruling {
@@ -167,10 +172,12 @@ function record(task: Task, decision: Decision, position: Position, outcome: Out
     repo: outcome && repoBehind(outcome.subject),
     otherCards: outcome?.otherCards ?? 0,
     undone: outcome?.undone?.decision ?? null,
+    pendingSince: outcome?.pendingSince ?? null,
     lookedKilled: (card?.looksLikeKilled.length ?? 0) > 0,
   };
   task.emit(verdicts, {
     org,
+    stage: 'triage',
     kind: 'decision',
     outcome: refusal ? 'dropped' : 'applied',
     gate: null,

@@ -6,6 +6,7 @@ export type Match = z.output<typeof Match>;
 
 export const Verdict = record('Verdict', 'What became of one signal, scan request or decision.', {
   org: z.string(),
+  stage: z.enum(['sources', 'ingest', 'triage']).describe('The stage that reached it.'),
   kind: z.enum(['signal', 'source', 'decision']),
   outcome: z.enum(['dropped', 'queued', 'admitted', 'applied']),
   gate: z.string().nullable().describe('The gate that dropped it.'),

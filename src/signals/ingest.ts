@@ -14,7 +14,7 @@ import { blocklist } from './gates/blocklist.js';
 import { contentHash } from './gates/content-hash.js';
 import { ingestDedup } from './gates/ingest-dedup.js';
 import { earlyKillList } from './gates/kill-list.js';
-import { recordDrop, SIGNALS_IN } from './verdicts.js';
+import { recordIngestDrop, SIGNALS_IN } from './verdicts.js';
 
 /** In order. These need only one source's history, so ingest can take the full volume in parallel. */
 export const INGEST_GATES = [earlyKillList, blocklist, ingestDedup, contentHash];
@@ -43,7 +43,7 @@ function judge(signal: Signal, task: Task, position: Position): void {
   for (const gate of INGEST_GATES) {
     const drop = gate.judge(arrival, task, undefined);
     if (drop) {
-      recordDrop(task, arrival, gate.name, drop);
+      recordIngestDrop(task, arrival, gate.name, drop);
       return;
     }
   }

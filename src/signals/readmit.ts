@@ -56,6 +56,7 @@ export const readmitHandler = readmit.handle(({ org, at, body: { signal, positio
   const { source, url, title } = signal;
   task.emit(verdicts, {
     org,
+    stage: 'triage',
     kind: 'decision',
     outcome: refusal ? 'dropped' : 'applied',
     gate: null,

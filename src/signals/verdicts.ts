@@ -16,16 +16,21 @@ export interface Judged {
 
 const counters = new Map<string | null, string>();
 
-export function recordDrop(task: Task, judged: Judged, gate: string, drop: Drop, card: string | null = null): void {
-  record(task, judged, gate, drop, card);
+export function recordIngestDrop(task: Task, judged: Judged, gate: string, drop: Drop): void {
+  record(task, 'ingest', judged, gate, drop, null);
+}
+
+export function recordDrop(task: Task, judged: Judged, gate: string, drop: Drop, card: string | null): void {
+  record(task, 'triage', judged, gate, drop, card);
 }
 
 export function recordQueued(task: Task, judged: Judged, card: string, reason: string | null): void {
-  record(task, judged, null, { reason, matched: null, until: null }, card);
+  record(task, 'triage', judged, null, { reason, matched: null, until: null }, card);
 }
 
 function record(
   task: Task,
+  stage: Verdict['stage'],
   { signal, identity, position }: Judged,
   gate: string | null,
   { reason, matched, until }: Pick<Verdict, 'reason' | 'matched' | 'until'>,
@@ -37,6 +42,7 @@ function record(
   const kind = 'signal';
   task.emit(verdicts, {
     org,
+    stage,
     kind,
     outcome,
     gate,

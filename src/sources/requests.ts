@@ -60,6 +60,7 @@ export function record(
   const verdict: Verdict = {
     ...found,
     org,
+    stage: 'sources',
     kind: 'source',
     outcome: found.gate ? 'dropped' : 'admitted',
     at,
