@@ -21,6 +21,7 @@ export type { SourceQuery, SourceStatus } from './app/sources/status.js';
 export type { SourceWish } from './app/sources/work-out.js';
 export type { Span } from './app/stats.js';
 export type { StageStatus } from './app/status.js';
+export type { Topology } from './app/topology.js';
 export type { ExplainedVerdict, Explanation, VerdictQuery } from './app/why.js';
 export type { Observation } from './runtime/environment.js';
 export { UsageError } from './runtime/errors.js';

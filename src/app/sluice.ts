@@ -15,6 +15,7 @@ import { mayScan, scan } from './sources/scan.js';
 import { sources } from './sources/status.js';
 import { orgs, stats } from './stats.js';
 import { status } from './status.js';
+import { topology } from './topology.js';
 import { verdicts, why } from './why.js';
 
 /** All that Sluice does. The command line, the HTTP API and the MCP server are thin layers over these. */
@@ -79,6 +80,8 @@ const OPERATIONS = {
   applyPolicy,
   /** A topic's events, a page at a time: of the org if one was named, else of all. */
   exportTopic,
+  /** The stages and topics. Opening the log has created what was missing. */
+  topology,
 };
 
 type Bound<Operations> = {

@@ -14,6 +14,7 @@ import { addScan } from './commands/scan.js';
 import { addSetup } from './commands/setup.js';
 import { addSources } from './commands/sources.js';
 import { addStats } from './commands/stats.js';
+import { addTopology } from './commands/topology.js';
 import { addWhy } from './commands/why.js';
 import { examples } from './help.js';
 import { addGlobalOptions } from './options.js';
@@ -32,6 +33,7 @@ const COMMANDS = [
   addSources,
   addPolicy,
   addExport,
+  addTopology,
   addSetup,
 ];
 

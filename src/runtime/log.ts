@@ -81,8 +81,8 @@ export interface ClaimOptions {
   isStandby: boolean;
   /** The partitions that have a store on this machine, which the log should rather assign here. */
   warmPartitions: number[];
-  /** The partitioned topics that the stage reads, so that the log's own tools can show who reads them. */
-  inputs?: string[];
+  /** The partitioned topics that the stage reads: at least one. Kafka keeps settled offsets under their names. */
+  inputs: string[];
 }
 
 /** The only truth. Stages never see it: the task loop stands between. */
@@ -105,8 +105,8 @@ export interface Log {
 
 /** Gives schemas the ids of Confluent's wire format. */
 export interface SchemaRegistry {
-  /** Registers the schema of a topic's values, if it is new. */
-  register(topic: string, schema: object): Promise<number>;
+  /** Registers the schema of a topic's values, if it is new. Given `stop`, an outage stalls; else it is an error. */
+  register(topic: string, schema: object, stop?: AbortSignal): Promise<number>;
   /** Null only if the registry says that it has no such Avro schema. An outage stalls until `stop` rejects. */
   lookUp(id: number, stop: AbortSignal): Promise<object | null>;
 }

@@ -32,6 +32,16 @@ it.each(['reset', 401, 404, 503])('stalls a look-up through an outage (%s)', asy
   expect(await looking).toEqual(schema);
 });
 
+it("stalls a task's registration through an outage, but not through a refusal", async () => {
+  server.outage = 'reset';
+  const registering = open().register('signals', schema, never);
+  await expect.poll(() => warnings.length).toBeGreaterThan(0);
+  server.outage = null;
+  expect(await registering).toBe(1);
+  server.outage = 409;
+  await expect(open().register('signals', schema, never)).rejects.toThrow('cannot register team.signals-value');
+});
+
 it('ends a stalled look-up when stopped', async () => {
   server.outage = 503;
   await expect(open().lookUp(1, AbortSignal.timeout(50))).rejects.toThrow();

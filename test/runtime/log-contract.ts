@@ -121,6 +121,12 @@ export function logContract(create: () => Promise<() => Promise<Log>>) {
     expect(await other.settled('another')).toEqual(partitions.map(() => ({})));
   });
 
+  it('settles a task that has read nothing but a broadcast', async () => {
+    const { log } = await fresh();
+    await (await hold(log, 'stage').lease(log.partitions - 1)).commit([], { all: 3 });
+    await expect.poll(async () => (await log.settled('stage')).at(-1).all, PATIENTLY).toBe(3);
+  });
+
   it('grants a released partition again, and refuses the old lease whole', async () => {
     const { log } = await fresh();
     const holder = hold(log, 'stage');
@@ -150,6 +156,7 @@ export function logContract(create: () => Promise<() => Promise<Log>>) {
       stop: stopping.signal,
       isStandby: false,
       warmPartitions: [],
+      inputs: ['in'],
     })) {
       if (lease.partition === 0) {
         stopping.abort();

@@ -36,7 +36,7 @@ export class Claim {
   ) {
     this.#membership = new Membership(
       group,
-      (options.inputs ?? []).map((topic) => group.cluster.options.prefix + topic),
+      options.inputs.map((topic) => group.cluster.options.prefix + topic),
     );
     this.#warm = new Set(options.warmPartitions);
     setMaxListeners(0, this.#ending.signal);
@@ -103,7 +103,10 @@ export class Claim {
 
   async #lease(partition: number, stop: AbortSignal): Promise<void> {
     for (;;) {
-      const lease = await this.group.cluster.persist(() => KafkaLease.take(this.group, partition, stop), stop);
+      const lease = await this.group.cluster.persist(
+        () => KafkaLease.take(this.group, this.options.inputs, partition, stop),
+        stop,
+      );
       stop.throwIfAborted();
       const revoke = () => lease.revoke();
       stop.addEventListener('abort', revoke);

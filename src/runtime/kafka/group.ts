@@ -34,7 +34,7 @@ export class Group {
    * A group has one offset for each partition, but all tasks read a broadcast topic. The first task's position stands
    * for it in lag tools; each task's own rides in the metadata of its other offsets.
    */
-  offsetsOf(partition: number, settled: Offsets): GroupOffsets | undefined {
+  offsetsOf(partition: number, settled: Offsets): GroupOffsets {
     const isOwn = ([topic]: [string, number]) => partition < (this.layout.partitionCounts.get(topic) ?? 0);
     const entries = Object.entries(settled);
     const others = entries.filter((entry) => !isOwn(entry));
@@ -43,7 +43,7 @@ export class Group {
       topic: this.cluster.options.prefix + topic,
       partitions: [{ partition, offset, metadata }],
     }));
-    return topics.length > 0 ? { groupId: this.id, topics } : undefined;
+    return { groupId: this.id, topics };
   }
 
   async settled(): Promise<Offsets[]> {

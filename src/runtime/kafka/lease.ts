@@ -16,24 +16,23 @@ export class KafkaLease implements Lease {
 
   private constructor(
     private readonly group: Group,
+    private readonly inputs: string[],
     readonly partition: number,
     private readonly producer: TransactionalProducer,
   ) {}
 
   /** One attempt. The transactional id goes with the partition, not the process, which is what fences a zombie. */
-  static async take(group: Group, partition: number, stop: AbortSignal): Promise<KafkaLease> {
+  static async take(group: Group, inputs: string[], partition: number, stop: AbortSignal): Promise<KafkaLease> {
     const id = `${group.id}.${partition}`;
     const producer = await TransactionalProducer.fence(group.cluster, id, TRANSACTION_TIMEOUT_MS, stop);
-    return new KafkaLease(group, partition, producer);
+    return new KafkaLease(group, inputs, partition, producer);
   }
 
   async commit(writes: Write[], settled: Offsets): Promise<number[]> {
     const outbox = new Outbox(writes, this.group.cluster.options.prefix);
-    const { lanes } = outbox;
-    const offsets = this.group.offsetsOf(this.partition, settled);
-    if (lanes.length > 0 || offsets) {
-      await this.producer.write(lanes, offsets, AbortSignal.timeout(TRANSACTION_TIMEOUT_MS));
-    }
+    const unread = Object.fromEntries(this.inputs.map((topic) => [topic, 0]));
+    const offsets = this.group.offsetsOf(this.partition, { ...unread, ...settled });
+    await this.producer.write(outbox.lanes, offsets, AbortSignal.timeout(TRANSACTION_TIMEOUT_MS));
     if (this.producer.isSpent) this.revoke();
     return outbox.ends();
   }

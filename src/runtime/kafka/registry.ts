@@ -1,12 +1,15 @@
 import { createRequire } from 'node:module';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, UsageError } from '../errors.js';
 import type { SchemaRegistry } from '../log.js';
 import type { Logger } from '../logger.js';
 import { SECOND_MS } from '../time.js';
+import { backoffMs, pause } from '../waiting.js';
 
 const REQUEST_TIMEOUT_MS = 5 * SECOND_MS;
+const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2 * SECOND_MS;
+/** A wrong login, or a schema that the subject's rules forbid. Waiting cures neither. */
+const REFUSALS = [401, 403, 409, 422];
 
 type Call<Fields, Data> = (fields: Fields & { timeout: number }) => Promise<{ data(): Data }>;
 type StoredSchema = { schema: string; schemaType?: string };
@@ -49,30 +52,35 @@ export function openRegistry(url: string, prefix: string, logger: Logger): Schem
     return found && (found.schemaType ?? 'AVRO') === 'AVRO' ? JSON.parse(found.schema) : null;
   }
 
-  return {
-    async register(topic, schema) {
-      const subject = `${prefix}${topic}-value`;
-      try {
-        const response = await api.Subject.register({ subject, body: { schema: JSON.stringify(schema) }, timeout });
-        const { id } = response.data();
-        if (!Number.isInteger(id)) throw new Error('this is not a schema registry');
-        return id;
-      } catch (error) {
-        throw new UsageError(`cannot register ${subject} at ${host}: ${causeOf(error)}`);
-      }
-    },
+  async function registerOnce(subject: string, schema: object, isPatient: boolean): Promise<number> {
+    try {
+      const response = await api.Subject.register({ subject, body: { schema: JSON.stringify(schema) }, timeout });
+      const { id } = response.data();
+      if (!Number.isInteger(id)) throw new Error('this is not a schema registry');
+      return id;
+    } catch (error) {
+      if (isPatient && !REFUSALS.includes((error as { status: number }).status)) throw error;
+      throw new UsageError(`cannot register ${subject} at ${host}: ${causeOf(error)}`);
+    }
+  }
 
-    async lookUp(id, stop) {
-      for (let pauseMs = 100; ; pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS)) {
-        stop.throwIfAborted();
-        try {
-          return await lookUpOnce(id);
-        } catch (error) {
-          logger.warn({ registry: host, id, cause: causeOf(error) }, 'waiting for the schema registry');
-        }
-        await sleep(pauseMs, undefined, { signal: stop });
+  async function persist<Value>(attempt: () => Promise<Value>, stop?: AbortSignal): Promise<Value> {
+    for (let failures = 0; ; failures++) {
+      stop?.throwIfAborted();
+      try {
+        return await attempt();
+      } catch (error) {
+        if (error instanceof UsageError) throw error;
+        logger.warn({ registry: host, cause: causeOf(error) }, 'waiting for the schema registry');
       }
-    },
+      await pause(backoffMs(failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS), stop);
+    }
+  }
+
+  return {
+    register: (topic, schema, stop) =>
+      persist(() => registerOnce(`${prefix}${topic}-value`, schema, stop !== undefined), stop),
+    lookUp: (id, stop) => persist(() => lookUpOnce(id), stop),
   };
 }
 

@@ -30,7 +30,7 @@ async function restoreAndRun(stage: Stage, lease: Lease, environment: Environmen
   const failure = new AbortController();
   const stop = AbortSignal.any([lease.revoked, failure.signal]);
   const startedMs = performance.now();
-  await wire.prepareToWrite(stage.outputs);
+  await wire.prepareToWrite(stage.outputs, stop);
   const { store, offsets } = await restore({ stage, partition, home, reader, environment, stop });
   try {
     const state = await State.open(stage.stores, store);

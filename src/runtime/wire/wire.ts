@@ -23,11 +23,11 @@ export class Wire {
   constructor(private readonly registry: SchemaRegistry | null = null) {}
 
   /** Must precede `headerOf` for these topics. */
-  async prepareToWrite(topics: Topic[]): Promise<void> {
+  async prepareToWrite(topics: Topic[], stop?: AbortSignal): Promise<void> {
     for (const topic of topics) {
       if (!this.registry || !topic.isPublic || this.headers.has(topic)) continue;
       const header = Buffer.alloc(CONFLUENT_HEADER_BYTES, CONFLUENT_MAGIC);
-      header.writeInt32BE(await this.registry.register(topic.name, codecOf(topic.definition).schema), 1);
+      header.writeInt32BE(await this.registry.register(topic.name, codecOf(topic.definition).schema, stop), 1);
       this.headers.set(topic, header);
     }
   }

@@ -24,10 +24,15 @@ export interface KafkaNode {
   kill(): Promise<void>;
 }
 
+/** The arguments that give `java` Kafka's broker and clients. */
+export async function javaWithKafka() {
+  const jars = `${await built('kafka', KAFKA_VERSION, [COPY_JARS])}/dependency/*`;
+  return [...JAVA_FLAGS, '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn', '-cp', jars];
+}
+
 /** Real Apache Kafka on loopback, from Apache's Maven artifacts. Most tests want the shared broker instead. */
 export async function startCluster({ nodes: count = 1, settings, format = [] }: ClusterOptions = {}) {
-  const jars = `${await built('kafka', KAFKA_VERSION, [COPY_JARS])}/dependency/*`;
-  const java = [...JAVA_FLAGS, '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn', '-cp', jars];
+  const java = await javaWithKafka();
   const readiness = '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info';
   const home = mkdtempSync(join(tmpdir(), 'sluice-kafka-'));
   const ports = await freePorts(count * 2);
