@@ -1,11 +1,17 @@
 import { z } from 'zod';
 import { Position, record, time } from '../runtime/schema/fields.js';
-import { iso } from '../runtime/time.js';
+import { HOUR_MS, iso } from '../runtime/time.js';
 import { Signal } from './signal.js';
 
 /** The producer's name for the cycle, else the UTC hour. */
 export function cycleOf({ cycle, at }: { cycle: string | null; at: number }): string {
   return cycle ?? iso(at).slice(0, 13);
+}
+
+/** Stands for a cycle within one hour. A producer may use a name for longer than a cycle lasts, or for every cycle. */
+export function cycleHourOf({ cycle, at }: { cycle: string | null; at: number }): string | number {
+  const hour = Math.floor(at / HOUR_MS);
+  return cycle === null ? hour : `${hour} ${cycle}`;
 }
 
 export const CycleReport = record('CycleReport', "One fact about a source's cycle, in order with its signals.", {

@@ -10,7 +10,7 @@ import { settingsOf } from '../control/in-force.js';
 import { Order } from '../control/orders.js';
 import { type Analyzed, isRelevant, NO_LLM } from '../events/analysis.js';
 import type { Card } from '../events/card.js';
-import type { CycleReport } from '../events/cycle.js';
+import { type CycleReport, cycleHourOf } from '../events/cycle.js';
 import type { Task } from '../runtime/stage.js';
 import { table } from '../runtime/state/stores.js';
 import { type Arrival, indexTitle } from './arrival.js';
@@ -24,7 +24,7 @@ type Carded = Subject & { card: Card };
 const MOST_OPENINGS = 16;
 
 /** For each source, the last cycle known to have opened an unanalysed card. More of them would tell nothing new. */
-const yieldingCycles = table<string>('yielding-cycles', { isResident: true });
+const yieldingCycles = table<string | number>('yielding-cycles', { isResident: true });
 export const admissionStores = [yieldingCycles];
 
 /** Gives the signal a card, or makes it the face of the card that its subject has. */
@@ -116,8 +116,9 @@ function requestAnalysis(task: Task, card: Card, isBacklog: boolean): void {
 function reportOpened(task: Task, card: Card): void {
   if (!card.analysis) {
     const key = `${card.org}\n${card.source}`;
-    if (task.get(yieldingCycles, key) === card.cycle) return;
-    task.set(yieldingCycles, key, card.cycle);
+    const cycle = cycleHourOf(card);
+    if (task.get(yieldingCycles, key) === cycle) return;
+    task.set(yieldingCycles, key, cycle);
   }
   report(task, card, 'opened', relevanceOf(card));
 }

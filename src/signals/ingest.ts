@@ -1,13 +1,12 @@
 import { cycleEnds, fresh, signals, verdicts } from '../../topology/topics.js';
 import { killListInputs, killListStores } from '../board/kill-list.js';
 import { controlInput, controlStores, forgetOnTick, policyOf } from '../control/in-force.js';
-import { cycleOf } from '../events/cycle.js';
+import { cycleHourOf, cycleOf } from '../events/cycle.js';
 import type { Signal } from '../events/signal.js';
 import { defineStage } from '../runtime/define-stage.js';
 import type { Position } from '../runtime/schema/fields.js';
 import { input, type Task } from '../runtime/stage.js';
 import { table } from '../runtime/state/stores.js';
-import { HOUR_MS } from '../runtime/time.js';
 import { Arrival } from './arrival.js';
 import { memoriesOf } from './gate.js';
 import { blocklist } from './gates/blocklist.js';
@@ -20,7 +19,7 @@ import { recordIngestDrop, SIGNALS_IN } from './verdicts.js';
 export const INGEST_GATES = [earlyKillList, blocklist, ingestDedup, contentHash];
 
 const memories = memoriesOf(INGEST_GATES);
-/** Each source's latest cycle: its name, or the number of its hour. */
+/** Each source's latest cycle, as `cycleHourOf` gives it. */
 const cycles = table<string | number>('cycles', { isResident: true });
 
 export const ingest = defineStage({
@@ -54,7 +53,7 @@ function judge(signal: Signal, task: Task, position: Position): void {
 function markCycle(signal: Signal, task: Task): void {
   const { org, source, at } = signal;
   const key = `${org}\n${source}`;
-  const cycle = signal.cycle ?? Math.floor(at / HOUR_MS);
+  const cycle = cycleHourOf(signal);
   if (task.get(cycles, key) === cycle) return;
   task.set(cycles, key, cycle);
   task.emit(fresh, {
