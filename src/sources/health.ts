@@ -55,11 +55,19 @@ export function conditionOf(health: SourceHealth, listed: Listed | null, at: num
     exhaustedSince === null || pruning.afterDays === null || health.isPinned
       ? null
       : exhaustedSince + Math.round(pruning.afterDays * DAY_MS);
-  const ownHours = Object.hasOwn(rateLimit.sources, health.source) ? rateLimit.sources[health.source] : undefined;
-  const hours = Math.max(
-    ownHours ?? listed?.cooldownHours ?? rateLimit.cooldownHours,
-    exhaustedSince === null ? 0 : rateLimit.exhaustedCooldownHours,
-  );
+  const leastMs = exhaustedSince === null ? 0 : Math.round(rateLimit.exhaustedCooldownHours * HOUR_MS);
   const isPruned = prunedAt !== null && prunedAt <= at;
-  return { standing, exhaustedSince, prunedAt, isPruned, cooldownMs: Math.round(hours * HOUR_MS) };
+  return {
+    standing,
+    exhaustedSince,
+    prunedAt,
+    isPruned,
+    cooldownMs: Math.max(leastMs, usualCooldownMs(health, listed, policy)),
+  };
+}
+
+/** While the source is not exhausted. */
+export function usualCooldownMs({ source }: SourceHealth, listed: Listed | null, { rateLimit }: Policy): number {
+  const ownHours = Object.hasOwn(rateLimit.sources, source) ? rateLimit.sources[source] : undefined;
+  return Math.round((ownHours ?? listed?.cooldownHours ?? rateLimit.cooldownHours) * HOUR_MS);
 }

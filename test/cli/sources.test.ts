@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { commandLine } from '../support/cli.js';
 import { fakeGitHub } from '../support/fake-github.js';
+import { startFakePaperclip } from '../support/fake-paperclip.js';
 import { serveOnLoopback } from '../support/loopback.js';
 import { day } from '../support/sluice.js';
 
@@ -58,16 +59,21 @@ it("runs a user's command in the config's folder, and reports its bad rows", asy
 });
 
 it('has the doctor try each connection and name those that fail', async () => {
+  const paperclip = await startFakePaperclip();
   const github = await fakeGitHub({ '/rate_limit': { resources: { core: { remaining: 59, limit: 60 } } } });
-  const { url } = await serveOnLoopback(({ path }) =>
+  const { url, received } = await serveOnLoopback(({ path }) =>
     path === '/v1/models' ? { body: { data: [{ id: 'm' }] } } : { status: 404 },
   );
-  const { json, file } = commandLine({ GITHUB_API_URL: github.url });
+  const { json, file } = commandLine({ GITHUB_API_URL: github.url, ...paperclip.env });
+  const deliveries = [paperclip.config, { type: 'slack', url }, { type: 'webhook', url }, { type: 'digest' }];
   const sources = [
     { name: 'acme/gone', kind: 'github-repo' },
     { name: 'blog', kind: 'feed', url },
   ];
-  file('sluice.yaml', JSON.stringify({ icp: 'Anyone', llm: { model: 'm', baseUrl: `${url}/v1` }, sources }));
+  file(
+    'sluice.yaml',
+    JSON.stringify({ icp: 'Anyone', llm: { model: 'm', baseUrl: `${url}/v1` }, sources, deliveries }),
+  );
   const found = await json('doctor', '--registry', url);
   expect(Object.fromEntries(found.map(({ check, status }) => [check, status]))).toMatchObject({
     config: 'ok',
@@ -77,7 +83,12 @@ it('has the doctor try each connection and name those that fail', async () => {
     'source acme/gone': 'failed',
     'source blog': 'failed',
     LLM: 'ok',
+    'delivery paperclip': 'ok',
+    'delivery slack': 'ok',
+    'delivery webhook': 'failed',
+    'delivery digest': 'ok',
   });
+  expect([...received, ...paperclip.received].filter(({ method }) => method === 'POST')).toEqual([]);
 });
 
 it('has the doctor report a broken config as a finding', async () => {

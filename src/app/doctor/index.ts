@@ -3,12 +3,13 @@ import { messageOf } from '../../runtime/errors.js';
 import { SECOND_MS } from '../../runtime/time.js';
 import { connectionOf, type LoadedConfig, loadConfig, type SluiceOptions } from '../options.js';
 import type { Check, Patient } from './check.js';
+import { deliveryChecks } from './deliveries.js';
 import { llmChecks } from './llm.js';
 import { logChecks } from './log.js';
 import { githubChecks, sourceChecks } from './sources.js';
 
 /** In the order that they are shown. */
-const CHECKS: ((patient: Patient) => Check[])[] = [logChecks, githubChecks, sourceChecks, llmChecks];
+const CHECKS: ((patient: Patient) => Check[])[] = [logChecks, githubChecks, sourceChecks, llmChecks, deliveryChecks];
 
 export interface Diagnosis {
   check: string;

@@ -124,7 +124,7 @@ function statusOf(health: SourceHealth, { store, configured, policy, nowMs }: Kn
 
 function nextScanAt(health: SourceHealth, condition: Condition, policy: Policy, earliestMs: number): number | null {
   const { admittedAt, isPinned } = health;
-  const at = Math.max(earliestMs, dueAt(health, condition) ?? earliestMs);
+  const at = Math.max(earliestMs, dueAt(health, condition.cooldownMs) ?? earliestMs);
   if (condition.exhaustedSince === null || isPinned) return at;
   return nextProbationAt(condition, policy, at, (fromMs) => admittedAt !== null && admittedAt >= fromMs);
 }
