@@ -20,7 +20,12 @@ const OUTPUT_TOKENS_PER_SIGNAL = 300;
 const OUTPUT_TOKENS_TO_THINK = 2000;
 const MOST_TAGS = 8;
 
-const fraction = z.number().min(0).max(1);
+/** No endpoint is sent bounds, and a small model strays outside them, so it is given the tenths to choose from. */
+const fraction = z
+  .number()
+  .min(0)
+  .max(1)
+  .meta({ enum: Array.from({ length: 11 }, (_, tenths) => tenths / 10) });
 // The brief comes first, so that the scores can rest on it.
 const Judgement = z
   .object({
