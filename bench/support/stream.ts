@@ -14,7 +14,15 @@ export interface Observation {
 
 const START_MS = Date.parse('2024-01-01T00:00:00Z');
 const SIGNALS_A_DAY = 320;
-const SOURCES = ['front-page', 'forum/programming', 'links', 'trending/go', 'trending/python', 'trending/rust', 'blogs'];
+const SOURCES = [
+  'front-page',
+  'forum/programming',
+  'links',
+  'trending/go',
+  'trending/python',
+  'trending/rust',
+  'blogs',
+];
 const SYLLABLES = 'ba ke lo mi nu ra so ti ve za dor fen gul hax jin pel'.split(' ');
 
 /** Mulberry32. */
@@ -34,12 +42,16 @@ export function* madeUpStream(seed = 1, startMs = START_MS): Generator<Observati
   const below = (count: number) => Math.floor(random() * count);
   // Ranks are spread evenly on a logarithmic scale, as those of real words and sites are.
   const word = (vocabulary = 60_000) =>
-    [...(Math.floor(vocabulary ** random()) + 16).toString(16)].map((digit) => SYLLABLES[Number.parseInt(digit, 16)]).join('');
+    [...(Math.floor(vocabulary ** random()) + 16).toString(16)]
+      .map((digit) => SYLLABLES[Number.parseInt(digit, 16)])
+      .join('');
   const words = (count: number) => Array.from({ length: count }, () => word());
   const recent: Pick<Observation, 'source' | 'url' | 'title'>[] = [];
 
   for (let index = 0; ; index++) {
-    const at = new Date(startMs + Math.floor((index * 86_400) / SIGNALS_A_DAY) * 1000).toISOString().replace('.000', '');
+    const at = new Date(startMs + Math.floor((index * 86_400) / SIGNALS_A_DAY) * 1000)
+      .toISOString()
+      .replace('.000', '');
     const source = SOURCES[below(SOURCES.length)];
     const kind = recent.length < 50 ? 1 : random();
     const earlier = recent[recent.length - 1 - below(recent.length)];
@@ -85,7 +97,8 @@ export function* asOrgs(stream: Observation[], orgs: number): Generator<Observat
 export function* asOneOrg(stream: Observation[], copies: number): Generator<Observation> {
   const WORD = /\p{L}{3,}/gu;
   const counts = new Map<string, number>();
-  for (const { title } of stream) for (const word of title?.match(WORD) ?? []) counts.set(word, (counts.get(word) ?? 0) + 1);
+  for (const { title } of stream)
+    for (const word of title?.match(WORD) ?? []) counts.set(word, (counts.get(word) ?? 0) + 1);
   const common = new Set([...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, 200));
   for (const signal of stream) {
     for (let copy = 0; copy < copies; copy++) {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Title, titleOf } from '../identity/title.js';
-import { better, TitleIndex, type TitleQuery } from '../identity/title-index.js';
+import { better, TitleIndex, type TitleMatch, type TitleQuery } from '../identity/title-index.js';
+import { fold } from '../identity/words.js';
 import { Position, record, time } from '../runtime/schema/fields.js';
 import type { Task } from '../runtime/stage.js';
 import { SEGMENT_MS, type Segment, type Timeline } from '../runtime/state/stores.js';
@@ -16,23 +17,38 @@ const StoredTitle = record('StoredTitle', 'A title that a card was opened with. 
   position: Position,
 });
 
-export interface OpeningTitle extends z.output<typeof StoredTitle> {
+type StoredTitle = z.output<typeof StoredTitle>;
+
+export interface OpeningTitle extends StoredTitle {
   title: Title;
 }
 
 const PACK_BYTES = 256 * 1024;
 /** What a title holds in memory, roughly, with its share of the index. */
 const TITLE_BYTES = 1500;
+/** Indexing a loaded segment costs about as much as sifting it this many times, and a short run never gets that far. */
+const SEARCHES_WORTH_AN_INDEX = 32;
 
 /** One week of one org's titles. */
 class TitleSegment implements Segment<OpeningTitle> {
   bytes = 0;
-  readonly index = new TitleIndex();
+  private index: TitleIndex | null = null;
+  /** Every title, for as long as there is no index. */
+  private unindexed: { stored: StoredTitle; folded: string }[] = [];
+  private searches = 0;
   private unpacked: OpeningTitle[] = [];
 
   add(entry: OpeningTitle): void {
     this.keep(entry);
     this.unpacked.push(entry);
+  }
+
+  best(title: Title, query: TitleQuery): TitleMatch | null {
+    if (!this.index && this.searches++ >= SEARCHES_WORTH_AN_INDEX) {
+      this.index = indexOf(this.unindexed);
+      this.unindexed = [];
+    }
+    return (this.index ?? indexOf(this.sift(title.words, query.threshold))).best(title, query);
   }
 
   takePacks(): Buffer[] {
@@ -52,15 +68,35 @@ class TitleSegment implements Segment<OpeningTitle> {
   }
 
   load(pack: Buffer): void {
-    for (const { text, host, repo, card, cycle, at, position } of codecOf(StoredTitle).decodeAll(pack)) {
-      this.keep({ text, host, repo, card, cycle, at, position, title: titleOf(text, { host, repo }) });
-    }
+    for (const stored of codecOf(StoredTitle).decodeAll(pack)) this.keep(stored);
   }
 
-  private keep(entry: OpeningTitle): void {
-    this.index.add(entry);
+  private keep(stored: StoredTitle | OpeningTitle): void {
+    if (this.index) this.index.add(withTitle(stored));
+    else this.unindexed.push({ stored, folded: fold(stored.text) });
     this.bytes += TITLE_BYTES;
   }
+
+  /** Leaves out the titles that lack too many of the words to match. A title's words are all in its folded text. */
+  private sift(words: string[], threshold: number) {
+    const mostMissing = words.length - Math.floor(words.length * threshold);
+    return this.unindexed.filter(({ folded }) => {
+      let missing = 0;
+      return words.every((word) => folded.includes(word) || ++missing <= mostMissing);
+    });
+  }
+}
+
+function indexOf(entries: { stored: StoredTitle }[]): TitleIndex {
+  const index = new TitleIndex();
+  for (const { stored } of entries) index.add(withTitle(stored));
+  return index;
+}
+
+function withTitle(stored: StoredTitle | OpeningTitle): OpeningTitle {
+  if ('title' in stored) return stored;
+  const { text, host, repo, card, cycle, at, position } = stored;
+  return { text, host, repo, card, cycle, at, position, title: titleOf(text, stored) };
 }
 
 /** The titles that cards were opened with. */
@@ -72,10 +108,10 @@ export const titles: Timeline<OpeningTitle, TitleSegment> = {
 };
 
 export function bestTitleMatch(task: Task, org: string, title: Title, query: TitleQuery) {
-  let best: ReturnType<TitleIndex['best']> = null;
+  let best: TitleMatch | null = null;
   const last = Math.floor((query.at + query.windowMs) / SEGMENT_MS);
   for (let number = Math.floor((query.at - query.windowMs) / SEGMENT_MS); number <= last; number++) {
-    best = better(best, task.segment(titles, org, number)?.index.best(title, query) ?? null);
+    best = better(best, task.segment(titles, org, number)?.best(title, query) ?? null);
   }
   return best as { entry: OpeningTitle; similarity: number } | null;
 }

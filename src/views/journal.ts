@@ -52,15 +52,14 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
   *pages(store: ViewStore, org: string): Generator<JournalPage> {
     const key = [this.name, keyPart(org), 'cells'];
     for (let number = this.pageCount(store, org) - 1; number >= 0; number--) {
-      yield { number, cells: cellsOf(store.bytes.getBinary([...key, number]) as Buffer) };
+      yield { number, cells: cellsOf(store.peek([...key, number])) };
     }
   }
 
   /** The events of the page whose rows start at these cells. */
   decode(store: ViewStore, org: string, { number, cells }: JournalPage, starts: number[]): Event[] {
     if (starts.length === 0) return [];
-    // Valid only until the next read, and so not copied.
-    const bytes = store.bytes.getBinaryFast([this.name, keyPart(org), 'events', number]) as Buffer;
+    const bytes = store.peek([this.name, keyPart(org), 'events', number]);
     const codec = codecOf<Event>(this.topic.definition);
     return starts.map((start) => codec.read(bytes, start === 0 ? 0 : (cells[start - 1] as number)).value);
   }
@@ -119,10 +118,11 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
   }
 }
 
+/** A copy, and so aligned. */
 function cellsOf(bytes: Buffer): Int32Array {
-  const cells = new Int32Array(bytes.length / Int32Array.BYTES_PER_ELEMENT);
-  bytes.copy(Buffer.from(cells.buffer));
-  return cells;
+  const copy = Buffer.allocUnsafeSlow(bytes.length);
+  bytes.copy(copy);
+  return new Int32Array(copy.buffer);
 }
 
 /** A time takes two cells. */

@@ -54,15 +54,22 @@ export interface VerdictFilter {
 /** In the reverse of the order that they were folded: the latest reached come first. */
 export function* findVerdicts(store: ViewStore, org: string, filter: VerdictFilter): Generator<Verdict> {
   const { anyOf, sinceMs = Number.NEGATIVE_INFINITY, untilMs = Number.POSITIVE_INFINITY } = filter;
-  const tests = Object.entries(anyOf ?? {}).map(([field, given]) => {
-    const values = new Set(given.filter((value) => value !== null));
-    return { field: field as Field, cell: CELLS[field as Field], values, hashes: new Set([...values].map(hash32)) };
-  });
+  const tests = Object.entries(anyOf ?? {})
+    .map(([field, given]) => ({ field: field as Field, values: new Set(given.filter((value) => value !== null)) }))
+    .filter(({ values }) => values.size > 0);
+  if (anyOf && tests.length === 0) return;
+  const hashes = new Set(tests.flatMap(({ values }) => [...values].map(hash32)));
+  // One look at a small table rules out nearly every row, where asking the set would take several times as long.
+  const sieve = new Uint8Array(2 ** 16);
+  for (const hash of hashes) sieve[hash >>> 16] = 1;
+  const looked = Int32Array.from(tests, ({ field }) => CELLS[field]);
   const mayPass = (cells: Int32Array, start: number) => {
-    const at = timeAt(cells, start + AT);
-    if (at < sinceMs || at >= untilMs) return false;
-    for (const { cell, hashes } of tests) if (hashes.has(cells[start + cell] as number)) return true;
-    return !anyOf;
+    let isWanted = !anyOf;
+    for (let index = 0; index < looked.length && !isWanted; index++) {
+      const hash = cells[start + (looked[index] as number)] as number;
+      isWanted = sieve[hash >>> 16] === 1 && hashes.has(hash);
+    }
+    return isWanted && timeAt(cells, start + AT) >= sinceMs && timeAt(cells, start + AT) < untilMs;
   };
   for (const verdict of journal.find(store, org, mayPass)) {
     const has = (field: Field) => (field === 'counter' ? counterOf(verdict) : verdict[field]) ?? '';

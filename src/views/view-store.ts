@@ -43,6 +43,12 @@ export class ViewStore {
     return this.values.get(key) as Value | undefined;
   }
 
+  /** Bytes that are known to be there. They are not copied, and last only until the next read. */
+  peek(key: ViewKey): Buffer {
+    const bytes = this.bytes.getBinaryFast(key) as Uint8Array;
+    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
   put(key: ViewKey, value: unknown): void {
     this.values.putSync(key, value);
   }
