@@ -16,6 +16,7 @@ interface Entry {
 }
 
 const UNTITLED_CHARS = 120;
+const LONGEST_DATE = 80;
 
 /** The entries of an RSS, RDF, Atom or JSON feed. No guid is kept: feeds reuse them for different items. */
 export function feedItems(text: string, feedUrl: string): Item[] {
@@ -115,9 +116,10 @@ function resolved(link: Text, base: string): Text {
 
 /** Intake reads a time without a zone as UTC. `Date` knows the zone names of old mail headers. */
 function dateOf(text: Text): number | null {
+  if (!text || text.length > LONGEST_DATE) return null;
   try {
     return readTime('publishedAt', text);
   } catch {
-    return /\b\d{4}\b.* [A-Z]{1,3}T$/.test(text ?? '') ? timeOf(text) : null;
+    return /\b\d{4}\b.* [A-Z]{1,3}T$/.test(text) ? timeOf(text) : null;
   }
 }

@@ -46,6 +46,12 @@ describe('an entry', () => {
     expect(feedItems(text, 'https://site.example/feed?token=secret')).toMatchObject([item]);
   });
 
+  it('is read however deep its markup or long its date', () => {
+    const description = `<description><![CDATA[${'<div>'.repeat(1_000_000)}Deep]]></description>`;
+    const text = rss(`${description}<pubDate>${'2020 '.repeat(500_000)}</pubDate>`);
+    expect(feedItems(text, 'https://site.example/feed')).toMatchObject([{ title: 'Deep', publishedAt: null }]);
+  });
+
   it('is known by its title when other entries share its link', () => {
     const text = rss(...['One', 'Two'].map((title) => `<title>${title}</title><link>https://site.example/</link>`));
     expect(feedItems(text, 'https://site.example/feed')).toMatchObject([{ url: null }, { url: null }]);
