@@ -1,6 +1,8 @@
 import type { Environment } from './environment.js';
+import { UsageError } from './errors.js';
 import type { ClaimOptions, Lease } from './log.js';
 import type { Stage } from './stage.js';
+import { StoreFailed } from './state/stores.js';
 import { LeaseLost } from './task/committer.js';
 import { runTask } from './task/run-task.js';
 import { backoffMs, pause } from './waiting.js';
@@ -9,6 +11,8 @@ export type RunOptions = Pick<ClaimOptions, 'stop' | 'isStandby'>;
 
 /** A task that ran this long before it lost its lease was healthy. */
 const HEALTHY_MS = 5000;
+/** A store that fails again and again, each time it is built anew, is on a broken disk. */
+const MOST_REBUILDS = 3;
 
 /** Runs every partition of the stage that the log gives this process, until stopped or until one fails for good. */
 export async function runStage(stage: Stage, environment: Environment, options: RunOptions): Promise<void> {
@@ -26,13 +30,14 @@ export async function runStage(stage: Stage, environment: Environment, options: 
     try {
       await runTask(stage, lease, environment);
     } catch (error) {
-      if (error instanceof LeaseLost) {
-        logger.warn({ stage: stage.name, partition, cause: error.message }, 'a commit failed: restoring the task');
-        const inARow = performance.now() - startedMs > HEALTHY_MS ? 0 : (losses[partition] ?? 0);
+      const inARow = performance.now() - startedMs > HEALTHY_MS ? 0 : (losses[partition] ?? 0);
+      if (error instanceof LeaseLost || (error instanceof StoreFailed && inARow < MOST_REBUILDS)) {
+        const what = error instanceof LeaseLost ? 'a commit' : 'a local store';
+        logger.warn({ stage: stage.name, partition, cause: error.message }, `${what} failed: restoring the task`);
         losses[partition] = inARow + 1;
         await pause(backoffMs(inARow, 10, HEALTHY_MS), lease.revoked);
       } else {
-        failure.abort(error);
+        failure.abort(error instanceof StoreFailed ? new UsageError(error.message) : error);
       }
     } finally {
       await lease.release();

@@ -1,5 +1,6 @@
 import RocksDB from 'rocksdb-native';
-import type { Change, KeyValues } from './stores.js';
+import { isDiskRefusal, messageOf, storageError } from '../errors.js';
+import { type Change, type KeyValues, StoreFailed } from './stores.js';
 
 /** Above any byte of UTF-8. */
 const AFTER_ALL_TEXT = Buffer.from([0xff]);
@@ -9,24 +10,35 @@ const FLUSH_ON_CLOSE_BYTES = 256 * 1024;
 export class RocksStore implements KeyValues {
   private writtenBytes = 0;
 
-  private constructor(private readonly db: RocksDB) {}
+  private constructor(
+    private readonly db: RocksDB,
+    private readonly folder: string,
+  ) {}
 
   static async open(folder: string): Promise<RocksStore> {
-    const db = new RocksDB(folder, { writeBufferSize: 16 * 1024 * 1024, maxBackgroundJobs: 2, maxOpenFiles: 256 });
-    await db.ready();
-    return new RocksStore(db);
+    try {
+      const db = new RocksDB(folder, { writeBufferSize: 16 * 1024 * 1024, maxBackgroundJobs: 2, maxOpenFiles: 256 });
+      await db.ready();
+      return new RocksStore(db, folder);
+    } catch (error) {
+      throw failure(folder, error);
+    }
   }
 
   async get(keys: string[]): Promise<(Buffer | null)[]> {
     const batch = this.db.read({ capacity: keys.length || 1, autoDestroy: true });
     const values = Promise.all(keys.map((key) => batch.get(key)));
-    return (await Promise.all([values, batch.flush()]))[0];
+    return (await Promise.all([values, batch.flush()]).catch(this.fail))[0];
   }
 
   async scan(prefix: string): Promise<[string, Buffer][]> {
     const range = { gte: prefix, lt: Buffer.concat([Buffer.from(prefix), AFTER_ALL_TEXT]) };
     const rows: [string, Buffer][] = [];
-    for await (const { key, value } of this.db.iterator(range, { capacity: 256 })) rows.push([key.toString(), value]);
+    try {
+      for await (const { key, value } of this.db.iterator(range, { capacity: 256 })) rows.push([key.toString(), value]);
+    } catch (error) {
+      this.fail(error);
+    }
     return rows;
   }
 
@@ -37,14 +49,23 @@ export class RocksStore implements KeyValues {
       else batch.tryDelete(key);
       this.writtenBytes += value?.length ?? 0;
     }
-    await batch.flush();
+    await batch.flush().catch(this.fail);
   }
 
   async close(): Promise<void> {
-    try {
-      if (this.writtenBytes > FLUSH_ON_CLOSE_BYTES) await this.db.flush();
-    } finally {
-      await this.db.close();
-    }
+    // Neither can lose anything, and a failure here would hide the one that ended the task.
+    if (this.writtenBytes > FLUSH_ON_CLOSE_BYTES) await this.db.flush().catch(() => {});
+    await this.db.close().catch(() => {});
   }
+
+  private readonly fail = (error: unknown): never => {
+    throw failure(this.folder, error);
+  };
+}
+
+/** Building the store again cures any failure but the disk's own. */
+function failure(folder: string, error: unknown): Error {
+  const cause = error instanceof Error && error.cause ? error.cause : error;
+  if (isDiskRefusal(cause)) return storageError(`keep the local state in ${folder}`, cause);
+  return new StoreFailed(`the local state in ${folder} has failed: ${messageOf(cause)}`, { cause });
 }

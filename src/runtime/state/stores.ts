@@ -63,6 +63,9 @@ export interface KeyValues {
   close(): Promise<void>;
 }
 
+/** The local store cannot be read or written. The changelog has all that it held. */
+export class StoreFailed extends Error {}
+
 /** Thrown through a step that reads what is not in memory. The step is undone, and run again once that is loaded. */
 export const NOT_LOADED = Symbol('not loaded');
 

@@ -5,6 +5,7 @@ import {
   NOT_LOADED,
   SEGMENT_MS,
   type Segment,
+  StoreFailed,
   type Timeline,
   toJson,
 } from './stores.js';
@@ -94,7 +95,8 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
     for (const slot of this.wanted) {
       const index = this.timeline.create();
       for (const pack of await this.store.get(this.packKeys(slot.manifest))) {
-        if (!pack) throw new Error(`a pack of ${this.manifestKey(slot.manifest)} is missing from the local state`);
+        if (!pack)
+          throw new StoreFailed(`a pack of ${this.manifestKey(slot.manifest)} is missing from the local state`);
         index.load(pack);
       }
       slot.index = index;

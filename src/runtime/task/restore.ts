@@ -1,5 +1,5 @@
 import type { Environment } from '../environment.js';
-import { messageOf } from '../errors.js';
+import { messageOf, UsageError } from '../errors.js';
 import type { Offsets, Page, Reader } from '../log.js';
 import type { Stage } from '../stage.js';
 import type { StoreHome } from '../state/state-folder.js';
@@ -75,6 +75,10 @@ async function openTrusted({ home, stage, partition, environment }: Restoration,
     if (offset <= end && !isStale) return { store, offset };
     cause = isStale ? 'it has been away too long' : 'it is ahead of the log';
   } catch (error) {
+    if (error instanceof UsageError) {
+      await store?.close();
+      throw error;
+    }
     cause = messageOf(error);
   }
   environment.logger.info({ stage: stage.name, partition, cause }, 'rebuilding a local store');

@@ -4,6 +4,7 @@ import { Partitioner } from '../partitioner.js';
 import type { Stage } from '../stage.js';
 import { State } from '../state/state.js';
 import type { StoreHome } from '../state/state-folder.js';
+import { StoreFailed } from '../state/stores.js';
 import { Committer } from './committer.js';
 import { Consumer } from './consumer.js';
 import { restore } from './restore.js';
@@ -16,6 +17,7 @@ export async function runTask(stage: Stage, lease: Lease, environment: Environme
   try {
     await restoreAndRun(stage, lease, environment, home, reader);
   } catch (error) {
+    if (error instanceof StoreFailed) home.wipe();
     if (!lease.revoked.aborted) throw error;
   } finally {
     home.leave();

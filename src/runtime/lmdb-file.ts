@@ -1,0 +1,40 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { open, type RootDatabase } from 'lmdb';
+
+const MOST_READERS = 512;
+/** A cache line for each reader, after a short header. */
+const LOCK_FILE_BYTES = (MOST_READERS + 64) * 64;
+
+/** Opens or creates a database that processes share. A commit is on disk before any reader can see it. */
+export function openLmdb(path: string): RootDatabase {
+  mkdirSync(dirname(path), { recursive: true });
+  reserve(`${path}-lock`);
+  return open({ path, noSubdir: true, overlappingSync: false, maxReaders: MOST_READERS });
+}
+
+/** How much of the database its file holds, from 0 to 1. Reading a page past the file's end kills the process. */
+export function shareOnDisk(root: RootDatabase, path: string): number {
+  const { lastPageNumber, pageSize } = root.getStats() as { lastPageNumber: number; pageSize: number };
+  return Math.min(1, statSync(path).size / ((lastPageNumber + 1) * pageSize));
+}
+
+/**
+ * LMDB would map a sparse lock file, and on a full disk the first touch of it kills the process. The file is never
+ * opened here under its own name, since closing it would drop this process's locks on it.
+ */
+function reserve(lockPath: string): void {
+  if (existsSync(lockPath)) return;
+  const draft = `${lockPath}.${randomUUID()}`;
+  try {
+    writeFileSync(draft, Buffer.alloc(LOCK_FILE_BYTES));
+    try {
+      linkSync(draft, lockPath);
+    } catch {
+      // Another process was first, or the file system has no links and LMDB will make the file.
+    }
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
