@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
-import { type Database, open, type RootDatabase } from 'lmdb';
+import type { Database, RootDatabase } from 'lmdb';
+import { openLmdb, shareOnDisk } from '../runtime/lmdb-file.js';
 import type { Stored } from '../runtime/read-topic.js';
 import type { Topic } from '../runtime/topic.js';
 
@@ -34,9 +35,15 @@ export class ViewStore {
   readonly bytes: Database<Buffer, ViewKey>;
 
   constructor(path: string) {
-    this.root = open({ path, overlappingSync: false, maxReaders: 512 });
-    this.values = this.root.openDB({ name: 'values' });
-    this.bytes = this.root.openDB({ name: 'bytes', encoding: 'binary' });
+    this.root = openLmdb(path);
+    try {
+      if (shareOnDisk(this.root, path) < 1) throw new Error('the view is cut short');
+      this.values = this.root.openDB({ name: 'values' });
+      this.bytes = this.root.openDB({ name: 'bytes', encoding: 'binary' });
+    } catch (error) {
+      void this.root.close();
+      throw error;
+    }
   }
 
   get<Value>(key: ViewKey): Value | undefined {

@@ -1,36 +1,58 @@
 import { hash } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, UsageError } from '../runtime/errors.js';
+import { storageError } from '../runtime/errors.js';
 import type { Cursor, Log } from '../runtime/log.js';
 import { eventsOf, partitionsOf, readToEnd } from '../runtime/read-topic.js';
 import { avroSchemaOf } from '../runtime/schema/avro-schema.js';
 import type { Wire } from '../runtime/wire/wire.js';
 import { FOLDS } from './folds.js';
-import { type Fold, ViewStore } from './view-store.js';
+import { isDamage, ViewFile } from './view-file.js';
+import type { Fold, ViewStore } from './view-store.js';
 
 /** Raise it when a fold changes what it stores. A change to an event's schema starts a new view by itself. */
 const LAYOUT_VERSION = 1;
 
+const BEGUN_AT = ['begun-at'];
+
 /** What queries read: a local fold of the log, which any command catches up without joining a group. */
 export class View {
-  readonly store: ViewStore;
+  private readonly file: ViewFile;
   private catchingUp: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly folder: string,
+    readonly folder: string,
     private readonly log: Log,
     private readonly wire: Wire,
   ) {
     const layout = [LAYOUT_VERSION, ...FOLDS.map(({ name, topic }) => [name, avroSchemaOf(topic.definition)])];
-    mkdirSync(folder, { recursive: true });
-    this.store = new ViewStore(join(folder, `${hash('sha256', JSON.stringify(layout)).slice(0, 12)}.mdb`));
+    this.file = new ViewFile(join(folder, hash('sha256', JSON.stringify(layout)).slice(0, 12)));
+  }
+
+  /** This release's view, among any others in the folder. */
+  get path(): string {
+    return this.file.folder;
+  }
+
+  get store(): ViewStore {
+    return this.file.store;
+  }
+
+  /** The next query then folds a new one, of only what the log still has. */
+  discardIfOlder(ms: number): void {
+    if ((this.store.get<number>(BEGUN_AT) ?? ms) < ms) this.file.discard();
   }
 
   /** Brings these folds level with the log as it is now. `onPage` hears how many offsets were folded, and are left. */
   catchUp(folds = FOLDS, onPage?: (done: number, left: number) => void): Promise<ViewStore> {
     const caughtUp = this.catchingUp.then(async () => {
-      while (!(await this.fold(folds, onPage)));
+      const level = async () => {
+        while (!(await this.fold(folds, onPage)));
+      };
+      await level().catch((error) => {
+        if (!isDamage(error)) throw error;
+        this.file.discard();
+        return level();
+      });
       return this.store;
     });
     this.catchingUp = caughtUp.catch(() => {});
@@ -39,12 +61,13 @@ export class View {
 
   async close(): Promise<void> {
     await this.catchingUp;
-    await this.store.root.close();
+    await this.file.close();
   }
 
   /** Gives false if it must start again, because another process folded the same pages or the view was wiped. */
   private async fold(folds: Fold[], onPage?: (done: number, left: number) => void): Promise<boolean> {
-    const { log, wire, store } = this;
+    const { log, wire } = this;
+    const store = this.file.current();
     store.root.resetReadTxn();
     const all = folds.flatMap((fold) =>
       partitionsOf(log, fold.topic).map((partition) => ({
@@ -65,6 +88,7 @@ export class View {
         const events = await eventsOf(wire, fold.topic, partition, page);
         const isMine = this.transact(() => {
           if (this.offsetOf(fold, partition) !== from) return false;
+          if (store.get(BEGUN_AT) === undefined) store.put(BEGUN_AT, Date.now());
           fold.apply(events, store);
           store.put(['folded', fold.name, partition], page.next);
           return true;
@@ -84,10 +108,7 @@ export class View {
 
   /** A view that is ahead of its log was folded from another copy of it. */
   private wipe(): false {
-    this.transact(() => {
-      this.store.values.clearSync();
-      this.store.bytes.clearSync();
-    });
+    this.file.discard();
     return false;
   }
 
@@ -95,7 +116,7 @@ export class View {
     try {
       return this.store.root.transactionSync(work);
     } catch (error) {
-      throw new UsageError(`cannot update the view in ${this.folder}: ${messageOf(error)}`, { cause: error });
+      throw storageError(`update the view in ${this.folder}`, error);
     }
   }
 }
