@@ -15,21 +15,30 @@ export type Connected = Pick<Environment, 'log' | 'logId' | 'wire' | 'homes'> & 
 };
 
 /** Opens the log. Local state is kept by the log's id, so one folder can never mix two logs' state. */
-export async function connect({ data, kafka, registry }: Connection, logger: Logger): Promise<Connected> {
-  const wire = new Wire(
-    registry
-      ? (await import('../runtime/kafka/registry.js')).openRegistry(registry, kafka?.prefix ?? '', logger)
-      : null,
-  );
-  const log: Log = kafka
-    ? await (await import('../runtime/kafka/kafka-log.js')).openKafkaLog(kafka, TOPIC_SPECS, logger)
-    : new EmbeddedLog(join(data, 'log'));
+export async function connect(connection: Connection, logger: Logger): Promise<Connected> {
+  const wire = await openWire(connection, logger);
+  const log = await openLog(connection, logger);
   try {
-    const logId = await identifyLog(log, wire);
-    const state = join(data, 'state', logId);
-    return { log, logId, wire, homes: new StateFolder(state), viewFolder: join(state, 'view') };
+    if (log instanceof EmbeddedLog) log.files.refuseIfSealed();
+    const { id, move } = await identifyLog(log);
+    const state = join(connection.data, 'state', id);
+    return { log, logId: move?.callsId ?? id, wire, homes: new StateFolder(state), viewFolder: join(state, 'view') };
   } catch (error) {
     await log.close();
     throw error;
   }
+}
+
+export async function openWire({ kafka, registry }: Connection, logger: Logger): Promise<Wire> {
+  if (!registry) return new Wire();
+  return new Wire((await import('../runtime/kafka/registry.js')).openRegistry(registry, kafka?.prefix ?? '', logger));
+}
+
+export async function openLog({ data, kafka }: Connection, logger: Logger): Promise<Log> {
+  if (!kafka) return new EmbeddedLog(logFolderOf(data));
+  return (await import('../runtime/kafka/kafka-log.js')).openKafkaLog(kafka, TOPIC_SPECS, logger);
+}
+
+export function logFolderOf(data: string): string {
+  return join(data, 'log');
 }

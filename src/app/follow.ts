@@ -7,6 +7,7 @@ import { pause } from '../runtime/waiting.js';
 import { append } from './append.js';
 import { prepareStages, type StartOptions } from './run.js';
 import type { Session } from './session.js';
+import { keepUp } from './upkeep.js';
 
 export interface FollowOptions extends StartOptions {
   stop: AbortSignal;
@@ -22,6 +23,7 @@ export async function follow(session: Session, options: FollowOptions): Promise<
 
   const stop = AbortSignal.any([options.stop, supervisor.failed]);
   const stopped = new Promise((resolve) => (stop.aborted ? resolve(null) : stop.addEventListener('abort', resolve)));
+  void keepUp(session, stop);
   // A tick may be stalled by an outage, which must not hold up the stop.
   await Promise.race([keepTicking(session, options.tickMs ?? MINUTE_MS, stop), stopped]);
   await supervisor.stop();

@@ -10,6 +10,7 @@ import { type EventFile, type EventInput, openFiles, type Progress, publishEvent
 import { type Publication, Publisher } from './publisher.js';
 import type { Session } from './session.js';
 import { syncSettings } from './settings.js';
+import { upkeep } from './upkeep.js';
 
 export interface StartOptions {
   /** Becomes the policy in force. */
@@ -31,11 +32,12 @@ export interface RunReport extends Funnel, Pick<Publication, 'rejections' | 'res
 const BULK_BYTES = 512 * 1024;
 const BULK_EVENTS = 10_000;
 
-/** Checks the options, and logs the policy and the settings. Gives the stages to run. */
+/** Checks the options, logs the policy and the settings, and tidies up after earlier runs. Gives the stages to run. */
 export async function prepareStages(session: Session, { policy, stages }: StartOptions): Promise<Stage[]> {
   const chosen = stages?.length ? [...new Set(stages.map(stageNamed))] : STAGES;
   if (policy !== undefined) await applyPolicy(session, policy);
   await syncSettings(session);
+  await upkeep(session);
   return chosen;
 }
 

@@ -16,6 +16,7 @@ import { sources } from './sources/status.js';
 import { orgs, stats } from './stats.js';
 import { status } from './status.js';
 import { topology } from './topology.js';
+import { retention, setRetention } from './upkeep.js';
 import { verdicts, why } from './why.js';
 
 /** All that Sluice does. The command line, the HTTP API and the MCP server are thin layers over these. */
@@ -82,6 +83,10 @@ const OPERATIONS = {
   exportTopic,
   /** The stages and topics. Opening the log has created what was missing. */
   topology,
+  /** How long old signals and verdicts are kept. */
+  retention,
+  /** Sets that for the whole log, and deletes what is older and settled. */
+  setRetention,
 };
 
 type Bound<Operations> = {

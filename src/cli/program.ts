@@ -14,6 +14,7 @@ import { addScan } from './commands/scan.js';
 import { addSetup } from './commands/setup.js';
 import { addSources } from './commands/sources.js';
 import { addStats } from './commands/stats.js';
+import { addStorage } from './commands/storage.js';
 import { addTopology } from './commands/topology.js';
 import { addWhy } from './commands/why.js';
 import { examples } from './help.js';
@@ -34,6 +35,7 @@ const COMMANDS = [
   addPolicy,
   addExport,
   addTopology,
+  addStorage,
   addSetup,
 ];
 

@@ -32,5 +32,7 @@ export class Order<Body, Org extends string | null = string> {
 /** With no org, it is the policy of every org that has none of its own. */
 export const applyPolicy = new Order<Policy, string | null>('policy');
 export const configure = new Order<Settings>('settings');
+/** How long the whole log keeps its history. No stage acts on it: whichever process does upkeep does. */
+export const retain = new Order<{ days: number | null }, null>('retention');
 /** The only clock that steps have. */
 export const tick = new Order<null, null>('tick');

@@ -28,6 +28,7 @@ export type Observation = { stage: string; partition: number } & (
 /** All that a stage needs from the world. */
 export interface Environment {
   log: Log;
+  /** Sets this log's calls apart from any other's. It outlives a move to Kafka. */
   logId: string;
   wire: Wire;
   homes: StoreHomes;

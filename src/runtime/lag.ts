@@ -1,5 +1,6 @@
-import type { Log, Offsets } from './log.js';
+import type { Cursor, Log, Offsets } from './log.js';
 import type { Stage } from './stage.js';
+import type { Topic } from './topic.js';
 
 export interface Lag {
   stage: Stage;
@@ -29,4 +30,20 @@ export async function lagOf(log: Log, stages: Stage[]): Promise<Lag[]> {
     }
     return { stage, byTopic, total };
   });
+}
+
+/** For each partition of these topics, the offset below which no task of any stage has anything left to do. */
+export async function settledCursors(log: Log, stages: Stage[], topics: Topic[]): Promise<Cursor[]> {
+  const settled = await Promise.all(stages.map((stage) => log.settled(stage.name)));
+  const ends = await log.ends(topics.map(({ name }) => name));
+  return topics.flatMap((topic) =>
+    (ends[topic.name] ?? []).map((end, partition) => {
+      const tasks = stages.flatMap(({ inputs }, index) =>
+        inputs.some((input) => input.topic === topic)
+          ? (settled[index] as Offsets[]).filter((_, task) => topic.isBroadcast || task === partition)
+          : [],
+      );
+      return { topic: topic.name, partition, from: Math.min(end, ...tasks.map((task) => task[topic.name] ?? 0)) };
+    }),
+  );
 }

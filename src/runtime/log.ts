@@ -100,6 +100,10 @@ export interface Log {
   settled(stage: string): Promise<Offsets[]>;
   /** Whether any process runs the stage now. */
   isOwned(stage: string): Promise<boolean>;
+  /** Deletes each partition's oldest records: none at or after its cursor, and none taken at or after `beforeMs`. */
+  trim(cursors: Cursor[], beforeMs: number): Promise<void>;
+  /** Present if the log has no broker to compact its topics and tidy its files. Does whatever of that is due. */
+  upkeep?(topics: TopicSpec[], stop?: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }
 

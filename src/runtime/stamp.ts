@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { UsageError } from './errors.js';
 import type { Log } from './log.js';
 import { readTopic } from './read-topic.js';
-import { format } from './system-topics.js';
-import { codecOf } from './wire/codec.js';
-import type { Wire } from './wire/wire.js';
+import { format, type Stamp } from './system-topics.js';
+import { codecOf, UnknownSchema } from './wire/codec.js';
+import { Wire } from './wire/wire.js';
 
 /** The format of topics, changelogs and the embedded log's files. Raising it needs a migration. */
 export const FORMAT_VERSION = 1;
@@ -14,19 +14,40 @@ export function refuseNewerFormat(version: number, what: string): void {
   throw new UsageError(`${what} has format ${version}, and this release reads up to ${FORMAT_VERSION}: upgrade Sluice`);
 }
 
-/** Checks a log's format, and gives its id. A new log is stamped first; if two processes race, the first stamp wins. */
-export async function identifyLog(log: Log, wire: Wire): Promise<string> {
+export function newLogId(): string {
+  return randomBytes(6).toString('hex');
+}
+
+/** Checks a log's format, and gives its stamp. A new log is stamped first. */
+export async function identifyLog(log: Log): Promise<Stamp> {
   for (;;) {
-    let id: string | undefined;
-    for await (const stamps of readTopic({ log, wire }, format, { patienceMs: Number.POSITIVE_INFINITY })) {
-      for (const { event } of stamps) refuseNewerFormat(event.formatVersion, 'the log');
-      id ??= stamps[0]?.event.id;
-    }
-    if (id) return id;
-    const value = codecOf(format.definition).encode({
-      id: randomBytes(6).toString('hex'),
-      formatVersion: FORMAT_VERSION,
-    });
-    await log.append([{ topic: format.name, partition: 0, records: [{ key: null, value }] }]);
+    const stamp = await readStamp(log);
+    if (stamp?.move?.isDone === false)
+      throw new UsageError('a move to this log has not finished: run the same sluice migrate again');
+    if (stamp) return stamp;
+    await appendStamp(log, { id: newLogId(), move: null });
   }
+}
+
+/** If two processes raced to stamp a log, the first won. A move into it overrules what came before. */
+export async function readStamp(log: Log): Promise<Stamp | undefined> {
+  let stamp: Stamp | undefined;
+  try {
+    for await (const stamps of readTopic({ log, wire: new Wire() }, format, { patienceMs: Number.POSITIVE_INFINITY })) {
+      for (const { event } of stamps) {
+        refuseNewerFormat(event.formatVersion, 'the log');
+        if (!stamp || event.move) stamp = event;
+      }
+    }
+  } catch (error) {
+    throw error instanceof UnknownSchema
+      ? new UsageError('a newer release has written the log: upgrade Sluice')
+      : error;
+  }
+  return stamp;
+}
+
+export async function appendStamp(log: Log, stamp: Omit<Stamp, 'formatVersion'>): Promise<void> {
+  const value = codecOf(format.definition).encode({ ...stamp, formatVersion: FORMAT_VERSION });
+  await log.append([{ topic: format.name, partition: 0, records: [{ key: null, value }] }]);
 }

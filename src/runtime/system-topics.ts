@@ -37,10 +37,17 @@ export const Receipt = record('Receipt', 'What one commit of one task read, in t
 });
 export type Receipt = z.output<typeof Receipt>;
 
+const Move = record('Move', 'Says that a log is a copy of an embedded one.', {
+  callsId: z.string().describe("The first log's id, which stays in the ids of calls."),
+  isDone: z.boolean(),
+});
+
 const Stamp = record('Stamp', 'Names a log, and the format of what is stored in it.', {
   id: z.string(),
   formatVersion: z.int(),
+  move: Move.nullable(),
 });
+export type Stamp = z.output<typeof Stamp>;
 
 export const deadLetters = topic('dead-letters', DeadLetter, { isPublic: true });
 export const receipts = topic('receipts', Receipt);

@@ -103,6 +103,24 @@ export function logContract(create: () => Promise<() => Promise<Log>>) {
     expect(pages).toEqual([{ records: [], next: 9, end: 1 }]);
   });
 
+  it('trims only what is both old enough and below the cursor, and keeps every offset', async () => {
+    const { log } = await fresh();
+    for (const text of ['a', 'b']) await log.append([write('in', [text])]);
+    await sleep(5);
+    const betweenMs = Date.now();
+    await sleep(5);
+    await log.append([write('in', ['c'])]);
+    const left = async (from: number, beforeMs: number) => {
+      await log.trim([{ topic: 'in', partition: 0, from }], beforeMs);
+      return (await readAll(log, 'in')).map(({ offset, value }) => `${value}${offset}`);
+    };
+    expect(await left(3, betweenMs - 60_000)).toEqual(['a0', 'b1', 'c2']);
+    expect(await left(1, betweenMs)).toEqual(['b1', 'c2']);
+    expect(await left(3, betweenMs)).toEqual(['c2']);
+    expect(await left(3, betweenMs + 60_000)).toEqual([]);
+    expect(await log.append([write('in', ['d'])])).toEqual([4]);
+  });
+
   it('commits writes and settled offsets, each task its own', async () => {
     const { log, open } = await fresh();
     const holder = hold(log, 'stage');

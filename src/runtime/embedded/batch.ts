@@ -17,25 +17,39 @@ export function encodeBatches(records: NewRecord[]): EncodedBatch[] {
   const batches: EncodedBatch[] = [];
   for (let first = 0; first < records.length; ) {
     let last = first;
-    // A string key takes three bytes a character at most.
     let room = 0;
     while (last < records.length && room < BATCH_BYTES) {
-      const { key, value } = records[last++] as NewRecord;
-      room += RECORD_HEADER_BYTES + (key?.length ?? 0) * 3 + (value?.length ?? 0);
+      room += roomFor(records[last++] as NewRecord);
     }
-    batches.push({ bytes: encode(records.slice(first, last), room), span: last - first });
+    batches.push({ bytes: encode(records.slice(first, last), room, (_, index) => index), span: last - first });
     first = last;
   }
   return batches;
 }
 
-function encode(records: NewRecord[], room: number): Buffer {
+/** One batch of records that keep the offsets they have, gaps and all. */
+export function encodeSparse(records: LogRecord[], base: number): Buffer {
+  const room = records.reduce((sum, record) => sum + roomFor(record), 0);
+  return encode(records, room, ({ offset }) => offset - base);
+}
+
+/** The most bytes that a record can take: a string key takes three a character at most. */
+export function roomFor({ key, value }: NewRecord): number {
+  return RECORD_HEADER_BYTES + (typeof key === 'string' ? key.length * 3 : (key?.length ?? 0)) + (value?.length ?? 0);
+}
+
+function encode<Each extends NewRecord>(
+  records: Each[],
+  room: number,
+  distanceOf: (record: Each, index: number) => number,
+): Buffer {
   const bytes = Buffer.allocUnsafe(room);
   let at = 0;
-  records.forEach(({ key, value }, distance) => {
+  records.forEach((record, index) => {
+    const { key, value } = record;
     const keyAt = at + RECORD_HEADER_BYTES;
     const keyBytes = key === null ? 0 : typeof key === 'string' ? bytes.write(key, keyAt) : key.copy(bytes, keyAt);
-    bytes.writeInt32LE(distance, at);
+    bytes.writeInt32LE(distanceOf(record, index), at);
     bytes.writeInt32LE(key === null ? -1 : keyBytes, at + 4);
     bytes.writeInt32LE(value?.length ?? -1, at + 8);
     if (value) bytes.set(value, keyAt + keyBytes);

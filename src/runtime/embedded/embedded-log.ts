@@ -2,9 +2,11 @@ import { join, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { BroadcastChannel } from 'node:worker_threads';
 import { lockFile } from '../file-lock.js';
-import type { ClaimOptions, Cursor, Lease, Log, Offsets, Page, Reader, Write } from '../log.js';
+import type { ClaimOptions, Cursor, Lease, Log, Offsets, Page, Reader, TopicSpec, Write } from '../log.js';
 import { Bell, pause } from '../waiting.js';
+import { compactIfDue, TOMBSTONE_RETENTION_MS } from './compaction.js';
 import { LogFiles } from './log-files.js';
+import { removeStrayFiles, trimTopic, withUpkeepLock } from './upkeep.js';
 
 /** Writers in this process ring a bell. Those in other processes are noticed this late at most. */
 const POLL_MS = 100;
@@ -13,8 +15,8 @@ const FIRST_POLL_MS = 5;
 /** A log in a folder, with one partition a topic. Any number of processes may share it. */
 export class EmbeddedLog implements Log {
   readonly partitions = 1;
-  readonly tombstoneRetentionMs = Number.POSITIVE_INFINITY;
-  private readonly files: LogFiles;
+  readonly tombstoneRetentionMs = TOMBSTONE_RETENTION_MS;
+  readonly files: LogFiles;
   private readonly written = new Bell();
   private readonly otherThreads: BroadcastChannel;
 
@@ -74,6 +76,30 @@ export class EmbeddedLog implements Log {
     const unlock = lockFile(this.lockPath(stage));
     unlock?.();
     return !unlock;
+  }
+
+  /** Keeps every process from running these stages, until what it gives is called. Null if one is being run. */
+  lockStages(stages: string[]): (() => void) | null {
+    const locks = stages.map((stage) => lockFile(this.lockPath(stage)));
+    const unlock = () => {
+      for (const each of locks) each?.();
+    };
+    if (!locks.includes(null)) return unlock;
+    unlock();
+    return null;
+  }
+
+  async trim(cursors: Cursor[], beforeMs: number): Promise<void> {
+    await withUpkeepLock(this.folder, 'wait', async () => {
+      for (const { topic, from } of cursors) await trimTopic(this.files, topic, from, beforeMs);
+    });
+  }
+
+  async upkeep(topics: TopicSpec[], stop?: AbortSignal): Promise<void> {
+    await withUpkeepLock(this.folder, 'skip', async () => {
+      removeStrayFiles(this.files);
+      for (const { name, isCompacted } of topics) if (isCompacted) await compactIfDue(this.files, name, stop);
+    });
   }
 
   async close(): Promise<void> {

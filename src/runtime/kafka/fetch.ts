@@ -58,17 +58,21 @@ function decodeFetch(payload: Buffer): FetchResponse {
   return { clientSideThrottleTime, shards };
 }
 
-/** The first offset or the high watermark of each shard. A leader refuses while its watermark may still be stale. */
+/**
+ * The first offset or the high watermark of each shard; or, for a time, the first offset taken since, else -1. A leader
+ * refuses while its watermark may still be stale.
+ */
 export async function listOffsets(
   cluster: Cluster,
   shards: Shard[],
-  edge: keyof typeof EDGES,
+  edge: keyof typeof EDGES | number,
   stop?: AbortSignal,
 ): Promise<number[]> {
   const offsets = new Map<string, number>();
+  const timestamp = typeof edge === 'number' ? edge : EDGES[edge];
   await allFinished(
     [...groupBy(shards, (shard) => cluster.leaderOf(shard))].map(async ([address, led]) => {
-      const topics = byTopic(led, ({ partition }) => ({ partition, timestamp: EDGES[edge] }));
+      const topics = byTopic(led, ({ partition }) => ({ partition, timestamp }));
       const fields = { isolationLevel: READ_UNCOMMITTED, topics };
       const { responses } = await cluster.send(address, 'ListOffsets', fields, { stop });
       for (const { topic, partitions } of responses) {

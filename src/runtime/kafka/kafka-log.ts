@@ -10,6 +10,7 @@ import { Group } from './group.js';
 import type { KafkaOptions } from './options.js';
 import { KafkaReader } from './reader.js';
 import { ensureTopics, type Layout } from './topics.js';
+import { trim } from './trim.js';
 
 export type { KafkaOptions } from './options.js';
 
@@ -75,6 +76,7 @@ function kafkaLog(cluster: Cluster, specs: TopicSpec[], layout: Layout): Log {
     claim: (stage, options) => new Claim(groupOf(stage), options).leases(),
     settled: (stage) => groupOf(stage).settled(),
     isOwned: async (stage) => (await groupOf(stage).clientIds()).length > 0,
+    trim: (cursors, beforeMs) => trim(cluster, cursors, beforeMs),
     close: async () => cluster.close(),
   };
 }

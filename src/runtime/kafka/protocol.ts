@@ -46,6 +46,10 @@ export interface Apis {
     { isolationLevel: number; topics: ByTopic<{ partition: number; timestamp: number }> },
     { responses: ByTopic<{ partition: number; offset: string }> },
   ];
+  DeleteRecords: [
+    { topics: ByTopic<{ partition: number; offset: number }>; timeout: number },
+    { topics: ByTopic<{ errorCode: number }> },
+  ];
   InitProducerId: [{ transactionalId: string | null; transactionTimeout: number }, ProducerId];
   AddPartitionsToTxn: [InTransaction & { topics: ByTopic<number> }, unknown];
   AddOffsetsToTxn: [InTransaction & { groupId: string }, unknown];

@@ -111,7 +111,9 @@ export class KafkaReader implements Reader {
     if (errorType(error) !== 'OFFSET_OUT_OF_RANGE') throw error;
     const [start = 0] = await listOffsets(this.cluster, [cursor], 'start', stop);
     const [end = 0] = await listOffsets(this.cluster, [cursor], 'end', stop);
-    if (cursor.from < start) this.cluster.logger.warn({ ...cursor, start }, 'skipping records that were deleted');
+    // Whoever reads from 0 asks only for what there is.
+    if (cursor.from > 0 && cursor.from < start)
+      this.cluster.logger.warn({ ...cursor, start }, 'skipping records that were deleted');
     return { records: [], next: Math.max(cursor.from, start), end };
   }
 }
