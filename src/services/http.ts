@@ -17,6 +17,8 @@ export class HttpFailure extends Error {
   override name = 'HttpFailure';
 }
 
+export class ReplyTooLarge extends HttpFailure {}
+
 /**
  * `fetch`, but the reply is read in full within the bounds before it is handed over, whatever its status. A user and
  * password in the URL become basic authentication. If the caller's own signal aborts, its reason is thrown as it is.
@@ -70,7 +72,7 @@ async function readUpTo({ body }: Response, maxBytes: number, host: string): Pro
   let bytes = 0;
   for await (const chunk of body ?? []) {
     bytes += chunk.length;
-    if (bytes > maxBytes) throw new HttpFailure(`${host} sent more than the limit of ${maxBytes / MIB} MiB`);
+    if (bytes > maxBytes) throw new ReplyTooLarge(`${host} sent more than the limit of ${maxBytes / MIB} MiB`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

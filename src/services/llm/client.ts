@@ -1,11 +1,12 @@
 import OpenAI from 'openai';
 import type { LlmConfig } from '../../config/llm.js';
+import { MINUTE_MS } from '../../runtime/time.js';
+import { boundedFetch } from '../http.js';
 
-const MOST_REPLY_BYTES = 2 * 1024 * 1024;
+/** Each call has its own, shorter time limit. */
+const BOUNDS = { maxBytes: 2 * 1024 * 1024, timeoutMs: 10 * MINUTE_MS };
 
 export type Variables = Record<string, string | undefined>;
-
-export class ReplyTooLarge extends Error {}
 
 /** The client, or what is missing. A server of one's own may need no key. */
 export function clientFor(config: LlmConfig, variables: Variables): OpenAI | string {
@@ -21,19 +22,6 @@ export function clientFor(config: LlmConfig, variables: Variables): OpenAI | str
     // The SDK would wait for as long as a server asks, and retry an empty quota.
     maxRetries: 0,
     logLevel: 'off',
-    fetch: fetchBounded,
+    fetch: (url, init) => boundedFetch(String(url), { ...init, redirect: 'manual' }, BOUNDS),
   });
-}
-
-async function fetchBounded(url: string | URL | Request, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, { ...init, redirect: 'manual' });
-  let bytes = 0;
-  const meter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, out) {
-      bytes += chunk.length;
-      if (bytes > MOST_REPLY_BYTES) throw new ReplyTooLarge('the answer is over 2 MiB');
-      out.enqueue(chunk);
-    },
-  });
-  return new Response(response.body?.pipeThrough(meter), response);
 }

@@ -7,8 +7,9 @@ import { NO_LLM } from '../../events/analysis.js';
 import { messageOf } from '../../runtime/errors.js';
 import { SECOND_MS } from '../../runtime/time.js';
 import { backoffMs, pause } from '../../runtime/waiting.js';
+import { ReplyTooLarge, retryAfterMs } from '../http.js';
 import { redact } from '../redact.js';
-import { clientFor, ReplyTooLarge, type Variables } from './client.js';
+import { clientFor, type Variables } from './client.js';
 import { readCompletion } from './completion.js';
 import { failureOf } from './failures.js';
 
@@ -17,7 +18,7 @@ const FIRST_WAIT_MS = 500;
 /** A server that asks for more is not waited for. */
 const LONGEST_WAIT_MS = 20 * SECOND_MS;
 
-type Attempt<Value> = Outcome<Value> & { cost: Cost; retryAfterMs?: number };
+type Attempt<Value> = Outcome<Value> & { cost: Cost; askedWaitMs?: number | null };
 
 /**
  * Asks the model, and then its fallback, for one value. Whatever goes wrong is a named failure: it throws only when
@@ -36,13 +37,13 @@ export async function askLlm<Value>(
 
   for (const model of modelsOf(question)) {
     for (let retries = 0; ; retries++) {
-      const { retryAfterMs, cost, ...outcome } = await attempt(client, config, { ...question, model }, stop);
+      const { askedWaitMs, cost, ...outcome } = await attempt(client, config, { ...question, model }, stop);
       const bill: Bill = { calls: reply.calls + 1, cost: sumOf([reply.cost, cost]) };
       if (!outcome.failure) return { ...outcome, model, ...bill };
       const { kind, reason } = outcome.failure;
       reply = { ...failed(kind, redact(reason, [client.apiKey])), model, ...bill };
       const mayPass = kind === 'rate-limited' || kind === 'unavailable';
-      const waitMs = retryAfterMs ?? backoffMs(retries, FIRST_WAIT_MS, LONGEST_WAIT_MS);
+      const waitMs = askedWaitMs ?? backoffMs(retries, FIRST_WAIT_MS, LONGEST_WAIT_MS);
       if (!mayPass || retries === RETRIES || waitMs > LONGEST_WAIT_MS) break;
       await pause(waitMs, stop);
     }
@@ -57,7 +58,6 @@ async function attempt<Value>(
   stop: AbortSignal,
 ): Promise<Attempt<Value>> {
   const { model, maxOutputTokens, schema } = question;
-  // The SDK's own timeout ends when the headers come.
   const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * SECOND_MS));
   try {
     // No temperature: some models refuse one.
@@ -76,24 +76,19 @@ async function attempt<Value>(
     return readCompletion(body, question, prices);
   } catch (error) {
     stop.throwIfAborted();
-    if (timeout.aborted || error instanceof ReplyTooLarge) {
+    const cause = error instanceof APIError && error.cause ? error.cause : error;
+    if (timeout.aborted || cause instanceof ReplyTooLarge) {
       // An answer that was not read to its end may still be billed in full.
       const cost = costOf(model, likelyTokens(promptBytesOf(question)), maxOutputTokens, prices);
-      if (!timeout.aborted) return { ...failed('invalid', messageOf(error)), cost };
+      if (!timeout.aborted) return { ...failed('invalid', messageOf(cause)), cost };
       return { ...failed('timeout', `the LLM did not answer in ${timeoutSeconds} s`), cost };
     }
     if (!(error instanceof APIError) || error.status === undefined)
-      return { ...failed('unavailable', `the call to the LLM endpoint failed: ${rootCauseOf(error)}`), cost: FREE };
-    const seconds = Number.parseFloat(error.headers?.get('retry-after') ?? '');
+      return { ...failed('unavailable', `the call to the LLM endpoint failed: ${messageOf(cause)}`), cost: FREE };
     return {
       ...failureOf(error.status, error.code, error.message.replace(/^\d+ /, '')),
       cost: FREE,
-      retryAfterMs: seconds >= 0 ? seconds * SECOND_MS : undefined,
+      askedWaitMs: error.headers && retryAfterMs(error.headers, Date.now()),
     };
   }
-}
-
-function rootCauseOf(error: unknown): string {
-  if (error instanceof Error && error.cause) return rootCauseOf(error.cause);
-  return (error as NodeJS.ErrnoException).code ?? messageOf(error);
 }
