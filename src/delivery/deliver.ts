@@ -1,7 +1,7 @@
 import { deliveryReports, killDecisions, outbound } from '../../topology/topics.js';
 import { killListInputs, killListStores } from '../board/kill-list.js';
 import { controlInput, controlStores, orgsWithSettings } from '../control/in-force.js';
-import { Order, tick } from '../control/orders.js';
+import { configure, Order, tick } from '../control/orders.js';
 import type { Outbound } from '../events/delivery.js';
 import { defineStage } from '../runtime/define-stage.js';
 import { preparedInput, type Task, type Want } from '../runtime/stage.js';
@@ -16,11 +16,17 @@ const onTick = tick.handle(({ at }, task) => {
   for (const org of orgsWithSettings(task)) startRounds(task, org, at, null);
 });
 const onOrder = deliverNow.handle(({ org, at, body }, task) => startRounds(task, org, at, body));
+/** A delivery that is off hears of no decisions, so what waited for it must not go out when it is turned on again. */
+const onSettings = configure.handle(({ org }, task) => {
+  const kept = outletsOf(task, org).map((outlet) => keyAt(outlet));
+  for (const [key] of task.entries(places))
+    if (key.startsWith(`${org}\n`) && !kept.some((prefix) => key.startsWith(prefix))) task.delete(places, key);
+});
 
 /** Cards are not sent as they come but in rounds, so that a daily limit can go to the best of them. */
 export const deliver = defineStage({
   name: 'deliver',
-  inputs: [controlInput(onTick, onOrder), ...killListInputs, preparedInput(outbound, lookAhead, takeCard)],
+  inputs: [controlInput(onTick, onOrder, onSettings), ...killListInputs, preparedInput(outbound, lookAhead, takeCard)],
   outputs: [killDecisions, deliveryReports],
   stores: [...controlStores, ...killListStores, parcels, places, links, progress],
   services: [deliveryCall],

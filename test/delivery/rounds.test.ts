@@ -81,6 +81,18 @@ test('sends nothing of the board as it was before the delivery was turned on', a
   expect(taken).toEqual(['new']);
 });
 
+test('forgets what waited for a delivery that was turned off', async () => {
+  const { sluice, taken, options, process } = await withWebhook();
+  await process([scored('old', 0.9)]);
+  await sluice.close();
+  for (const config of [{}, options.config]) {
+    const again = await open({ ...options, config });
+    await again.run({ events: [scored('deliveries' in config ? 'new' : 'between', 0.5)] });
+    await again.close();
+  }
+  expect(taken).toEqual(['new']);
+});
+
 test('sends a card that reaches the minimum when it is analysed later', async () => {
   const llm = await startFakeLlm(scoring(() => 0.8));
   const first = await withWebhook({ minScore: 0.5 });
