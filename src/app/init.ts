@@ -12,6 +12,18 @@ const STARTER = `# What Sluice watches. This works as it is, with no key:
 # icp: Small teams that run their own data pipelines and are tired of operating them.
 # llm:
 #   model: MODEL
+#   prices: { MODEL: { input: 0.25, output: 2 } } # dollars per million tokens: put in your model's
+#   dailyUsd: 5 # without prices, leave it out: the limit is then 2M tokens a day
+
+# Where new cards go, best first. Each takes a minScore and a dailyLimit.
+# deliveries:
+#   - type: digest # a Markdown file a day, in ./digests
+#   - type: slack # the URL comes from SLACK_WEBHOOK_URL
+#     minScore: 0.6
+#   - type: webhook # WEBHOOK_URL, signed with WEBHOOK_SECRET
+#   - type: paperclip # decisions sync both ways; the token comes from PAPERCLIP_API_KEY
+#     url: http://localhost:3100
+#     companyId: COMPANY
 
 # \`sluice sources add URL\` adds to this list. A source is scanned daily unless it has its own cooldown.
 sources:
