@@ -4,6 +4,7 @@ import type { Analysis } from '../events/signal.js';
 import type { Task } from '../runtime/stage.js';
 import { table } from '../runtime/state/stores.js';
 import type { Waiting } from './lanes.js';
+import { OVER_BUDGET } from './llm/budget.js';
 import type { Cost } from './llm/cost.js';
 import { cacheKeyOf, type Prompt } from './prompt.js';
 
@@ -15,6 +16,9 @@ interface Answer {
   cost: Cost;
 }
 
+/** Counts the backlog's cards apart, so that none is counted as unanalysed twice. */
+export const STILL_UNANALYSED = 'llm.stillUnanalysed';
+
 const cache = table<Answer>('analyses');
 export const answerStores = [cache];
 
@@ -25,9 +29,15 @@ export function answer(task: Task, signal: Waiting, prompt: Prompt, given: Omit<
   task.count(ticket.org, 'llm.analysed', nowMs);
 }
 
-export function giveUp(task: Task, { ticket, spent }: Waiting, reason: string, nowMs: number): void {
+export function giveUp(task: Task, signal: Waiting, reason: string, nowMs: number): void {
+  const { org, isBacklog } = signal.ticket;
+  leave(task, signal, reason);
+  task.count(org, isBacklog ? STILL_UNANALYSED : 'llm.unanalysed', nowMs);
+  if (!isBacklog && reason.startsWith(OVER_BUDGET)) task.count(org, 'llm.overBudget', nowMs);
+}
+
+function leave(task: Task, { ticket, spent }: Waiting, reason: string): void {
   task.emit(analyzed, { ...ticket, analysis: null, model: null, cost: spent, unanalysed: reason, isCached: false });
-  task.count(ticket.org, 'llm.unanalysed', nowMs);
 }
 
 /** Answers the signals that are in the cache or have been killed while they waited, and gives the rest. */
@@ -43,7 +53,7 @@ export function answerForFree(task: Task, signals: Waiting[], prompt: Prompt, no
       return false;
     }
     const block = blockOn(task, ticket.org, subject, at) ?? blockOn(task, ticket.org, shown.repo, at);
-    if (block) giveUp(task, signal, 'it was killed before its turn', nowMs);
+    if (block) leave(task, signal, 'it was killed before its turn');
     return !block;
   });
 }

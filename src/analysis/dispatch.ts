@@ -54,6 +54,8 @@ const STRIKES: Record<Failure['kind'], number> = {
 const TURNS_PER_STEP = 8;
 const GIVEN_UP_PER_STEP = 1000;
 
+const LONGEST_SUBJECT = 2000;
+
 const desks = table<Desk>('desks', { isResident: true });
 export const dispatchStores = [desks];
 export const budget = new Budget('analyze');
@@ -71,7 +73,8 @@ export const analysisCall: Service<AnalysisRequest, Reply<Analysis[]>> = {
 };
 
 export function enqueue(admitted: Admitted, task: Task): void {
-  const { org, card, position, isBacklog, at, subject, source } = admitted;
+  const { org, card, position, isBacklog, at, source } = admitted;
+  const subject = admitted.subject.length > LONGEST_SUBJECT ? null : admitted.subject;
   const ticket = { org, card, position, isBacklog };
   const lane = isBacklog ? BACKLOG_LANE : source;
   new Lanes(task, org).add({ ticket, lane, at, subject, shown: shownOf(admitted), spent: FREE });

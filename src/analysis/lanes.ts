@@ -1,4 +1,4 @@
-import type { Admitted, Analyzed } from '../events/analysis.js';
+import type { Analyzed } from '../events/analysis.js';
 import type { Task } from '../runtime/stage.js';
 import { table } from '../runtime/state/stores.js';
 import type { Cost } from './llm/cost.js';
@@ -9,9 +9,12 @@ import type { Shown } from './prompt.js';
  * row of its own and only the ends of each lane stay in memory, so no step's work grows with the queue.
  */
 
-export interface Waiting extends Pick<Admitted, 'at' | 'subject'> {
+export interface Waiting {
   ticket: Pick<Analyzed, 'org' | 'card' | 'position' | 'isBacklog'>;
   lane: string;
+  at: number;
+  /** For the kill list. Null if it is so long that a call with several would not fit in one record. */
+  subject: string | null;
   shown: Shown;
   /** Its share of the calls that it has been in. */
   spent: Cost;

@@ -1,5 +1,6 @@
 import { STAGES } from '../../topology/stages.js';
 import { control } from '../../topology/topics.js';
+import { STILL_UNANALYSED } from '../analysis/answers.js';
 import { estimateOf } from '../analysis/estimate.js';
 import { usedBy } from '../analysis/llm/budget.js';
 import type { Cost } from '../analysis/llm/cost.js';
@@ -56,8 +57,10 @@ export async function analyze(
   llmOf(session);
   await syncSettings(session);
   const before = totalsOf(await view.catchUp(), org);
-  const soFar = async () =>
-    llmFiguresOf(sumOf([totalsOf(await view.catchUp(), org), before], (index) => (index ? -1 : 1)));
+  const soFar = async () => {
+    const totals = sumOf([totalsOf(await view.catchUp(), org), before], (index) => (index === 0 ? 1 : -1));
+    return { ...llmFiguresOf(totals), unanalysed: totals[STILL_UNANALYSED] ?? 0 };
+  };
   // What an interrupted call left in the queue must not be ordered again.
   await supervisor.drain(STAGES);
 

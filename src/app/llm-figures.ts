@@ -11,7 +11,9 @@ export interface LlmFigures {
   /** Signals, by how their turn at the LLM ended. */
   analysed: number;
   cached: number;
+  /** Sent to the board without one, though `analyze` may have caught up since; and those of them over budget. */
   unanalysed: number;
+  overBudget: number;
   /** Signals that needed no analysis, by the gate that dropped them. */
   avoided: Record<string, number>;
   /** What those and the cached ones would have cost, at the average of the analysed. Null until some are. */
@@ -34,6 +36,7 @@ export function llmFiguresOf(totals: Totals): LlmFigures {
     analysed: llm('analysed'),
     cached: llm('cached'),
     unanalysed: llm('unanalysed'),
+    overBudget: llm('overBudget'),
     avoided: Object.fromEntries(byGate),
     saved:
       llm('analysed') > 0

@@ -1,6 +1,6 @@
 import type { Funnel } from '../app/funnel.js';
 import { printMoney } from './money.js';
-import { number } from './output.js';
+import { number, say } from './output.js';
 import { printTable } from './table.js';
 
 interface Line {
@@ -18,7 +18,6 @@ export async function printFunnel({ sources, signals, rejected, llm }: Funnel): 
       ? [...stepsOf('Scan requests', sources, 'admitted', sources.admitted), { label: '', count: null }]
       : []),
     ...stepsOf('Signals', signals, 'queued for the board', signals.queued),
-    ...(llm.unanalysed > 0 ? [{ label: 'Left unanalysed', count: llm.unanalysed }] : []),
     ...(rejected > 0 ? [{ label: 'Rejected rows', count: rejected }] : []),
   ];
   const share = ({ count, whole }: Line) => (count !== null && whole ? count / whole : null);
@@ -33,6 +32,9 @@ export async function printFunnel({ sources, signals, rejected, llm }: Funnel): 
     { hasHead: false },
   );
   await printMoney(llm);
+  if (llm.unanalysed === 0) return;
+  const why = llm.overBudget > 0 ? `, ${number(llm.overBudget)} for the daily budget` : '';
+  say(`Queued unanalysed: ${number(llm.unanalysed)}${why}. \`sluice analyze\` catches up.`);
 }
 
 function stepsOf(

@@ -20,7 +20,7 @@ export const LlmConfig = z
     prices: z.record(z.string(), Price).default({}),
     dailyUsd: z.number().min(0).optional(),
     dailyTokens: z.int().min(0).optional(),
-    signalsPerCall: z.int().min(1).max(50).default(10),
+    signalsPerCall: z.int().min(1).max(25).default(10),
     callsInFlight: z.int().min(1).max(64).default(16),
     timeoutSeconds: z.number().positive().max(300).default(120),
   })

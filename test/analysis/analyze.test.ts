@@ -1,6 +1,9 @@
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { append } from '../../src/app/append.js';
+import { closeSession, openSession } from '../../src/app/session.js';
 import { withResolvers } from '../../src/runtime/resolvers.js';
 import { DAY_MS } from '../../src/runtime/time.js';
+import { llmSpend } from '../../topology/topics.js';
 import { completion, llmError, scoring, signalsIn, startFakeLlm } from '../support/fake-llm.js';
 import { distinct, manyDistinct, nameIn } from '../support/made-up.js';
 import { allCards, exported, open, scratch } from '../support/sluice.js';
@@ -43,7 +46,7 @@ test('analyses signals several to a call, and pays for none that a gate drops', 
     analysis: { icpScore: 0.9, action: 'WATCH', techStackTags: ['rust'], brief: `About ${signals[7].title}` },
   });
   expect(report.llm).toEqual({
-    ...{ calls: 3, tokens: 1500, usd: 0.03, unpricedTokens: 0, analysed: 25, cached: 0, unanalysed: 0 },
+    ...{ calls: 3, tokens: 1500, usd: 0.03, unpricedTokens: 0, analysed: 25, cached: 0, unanalysed: 0, overBudget: 0 },
     avoided: { 'ingest-dedup': 5 },
     saved: { calls: 1, tokens: 300, usd: 0.006 },
   });
@@ -166,8 +169,13 @@ test('keeps to the budget across restarts, by the day on which it is spent', asy
   await sluice.close();
 
   const again = await open({ ...options, config });
-  expect((await again.run({ events: [distinct('late')] })).llm).toMatchObject({ calls: 0, unanalysed: 1 });
+  expect((await again.run({ events: [distinct('late')] })).llm).toMatchObject({
+    calls: 0,
+    unanalysed: 1,
+    overBudget: 1,
+  });
   expect((await again.board()).cards[0].unanalysed).toBe('over the daily LLM budget of $0.5');
+  expect(await again.analyze()).toMatchObject({ calls: 0, reasons: { 'over the daily LLM budget of $0.5': 1 } });
   nowMs += DAY_MS / 12;
   expect((await again.run({ events: [distinct('tomorrow')] })).llm).toMatchObject({ calls: 1, analysed: 1 });
 });
@@ -182,6 +190,23 @@ test('counts calls in flight against the budget', async () => {
   });
   await sluice.run({ events: manyDistinct(30, 'a') });
   expect(llm.calls).toHaveLength(4);
+});
+
+test('shares the budget with what another stage has spent and holds', async () => {
+  const data = scratch();
+  const { sluice } = await withLlm(half, {}, { data });
+  const session = await openSession({ data, env: {} });
+  onTestFinished(() => closeSession(session));
+  const usd = (amount: number) => ({ tokens: 1, unpricedTokens: 0, usd: amount });
+  for (const [held, analysed] of [
+    [2, 0],
+    [0, 1],
+  ]) {
+    await append(session, llmSpend, [
+      { org: 'default', stage: 'rank', at: Date.now(), spent: usd(3), held: usd(held) },
+    ]);
+    expect((await sluice.run({ events: [distinct(`a${held}`)] })).llm.analysed).toBe(analysed);
+  }
 });
 
 test('after a stop in mid-call, answers each signal once', async () => {

@@ -8,6 +8,7 @@ import { type Cost, FREE, scaled, sumOf } from './cost.js';
 import type { Bill } from './reply.js';
 
 const DAILY_UNPRICED_TOKENS = 2_000_000;
+export const OVER_BUDGET = 'over the daily LLM budget';
 
 type Limits = Pick<LlmSettings, 'dailyUsd' | 'dailyTokens'>;
 
@@ -70,7 +71,7 @@ export function usedBy(spends: Spend[], nowMs: number): Cost {
 
 /** The limit that a day's total would break. */
 export function refusalOf({ dailyUsd, dailyTokens }: Limits, total: Cost): string | null {
-  const over = (limit: string) => `over the daily LLM budget of ${limit}`;
+  const over = (limit: string) => `${OVER_BUDGET} of ${limit}`;
   if (dailyUsd === 0 || total.usd > dailyUsd) return over(`$${dailyUsd}`);
   const [tokens, limit] =
     dailyTokens === null ? [total.unpricedTokens, DAILY_UNPRICED_TOKENS] : [total.tokens, dailyTokens];
