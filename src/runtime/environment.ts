@@ -7,7 +7,7 @@ import type { Wire } from './wire/wire.js';
 export interface CallContext {
   /** The same on every attempt at this call, and on no other call of any log: fit for an idempotency key. */
   id: string;
-  /** Aborted when the task ends. Whoever runs it next makes the call again. */
+  /** Aborted when the call is abandoned, or when the task ends: whoever runs it next then makes the call again. */
   stop: AbortSignal;
 }
 

@@ -14,9 +14,9 @@ const FIRST_RETRY_MS = 250;
 
 /** Makes a task's committed calls, outside any transaction, and appends their answers to the log. */
 export class Caller {
-  private readonly started = new Set<string>();
+  private readonly started = new Map<string, AbortController>();
   private readonly inFlight = new Map<Service, number>();
-  private readonly stopping = new AbortController();
+  private isStopped = false;
   private pending: [string, PendingCall][] = [];
 
   constructor(
@@ -24,44 +24,50 @@ export class Caller {
     private readonly partition: number,
     private readonly environment: Environment,
     private readonly onFatal: (error: unknown) => void,
-  ) {
-    setMaxListeners(0, this.stopping.signal);
-  }
+  ) {}
 
   /** Takes the calls that are committed and not yet answered. */
   update(pending: [string, PendingCall][]): void {
     this.pending = pending;
     const ids = new Set(pending.map(([id]) => id));
-    for (const id of this.started) if (!ids.has(id)) this.started.delete(id);
+    for (const [id, stopping] of this.started) {
+      if (ids.has(id)) continue;
+      // It is answered, or a step has abandoned it.
+      stopping.abort();
+      this.started.delete(id);
+    }
     this.startMore();
   }
 
   stop(): void {
-    this.stopping.abort();
+    this.isStopped = true;
+    for (const stopping of this.started.values()) stopping.abort();
   }
 
   private startMore(): void {
-    if (this.stopping.signal.aborted) return;
+    if (this.isStopped) return;
     for (const [id, call] of this.pending) {
       if (this.started.has(id)) continue;
       const service = serviceNamed(this.stage.services, call.service);
       const inFlight = this.inFlight.get(service) ?? 0;
       if (inFlight >= service.concurrency) continue;
-      this.started.add(id);
+      const stopping = new AbortController();
+      setMaxListeners(0, stopping.signal);
+      this.started.set(id, stopping);
       this.inFlight.set(service, inFlight + 1);
-      this.make(id, service, call.request).then(() => {
+      this.make(id, service, call.request, stopping.signal).then(() => {
         this.inFlight.set(service, (this.inFlight.get(service) ?? 1) - 1);
         this.startMore();
       }, this.onFatal);
     }
   }
 
-  private async make(call: string, service: Service, request: unknown): Promise<void> {
+  private async make(call: string, service: Service, request: unknown, stop: AbortSignal): Promise<void> {
     const { log, logId, wire, performers } = this.environment;
     const perform = performers[service.name];
     if (!perform) throw new Error(`nothing performs calls to ${service.name}`);
-    const context = { id: `${logId}-${this.stage.name}-${this.partition}-${call}`, stop: this.stopping.signal };
-    const answer = await this.persist(service, () => perform(request, context));
+    const context = { id: `${logId}-${this.stage.name}-${this.partition}-${call}`, stop };
+    const answer = await this.persist(service, stop, () => perform(request, context));
     if (context.stop.aborted) return;
 
     const parts = service.split?.(answer) ?? [answer];
@@ -73,12 +79,11 @@ export class Caller {
       outbox.add(this.stage.answers as Topic, { ...head, isLastPart, answer: JSON.stringify(part ?? null) });
     });
     const writes = outbox.take();
-    await this.persist(service, () => log.append(writes));
+    await this.persist(service, stop, () => log.append(writes));
   }
 
-  /** Tries until it works or the task ends. */
-  private async persist(service: Service, attempt: () => Promise<unknown>): Promise<unknown> {
-    const { signal } = this.stopping;
+  /** Tries until it works or the call is stopped. */
+  private async persist(service: Service, signal: AbortSignal, attempt: () => Promise<unknown>): Promise<unknown> {
     for (let failures = 0; !signal.aborted; failures++) {
       try {
         return await attempt();

@@ -34,6 +34,11 @@ export function addPendingCall(task: Task, call: PendingCall): void {
   task.set(pendingCalls, String(made).padStart(12, '0'), call);
 }
 
+/** Forgets the calls whose requests match. One that is waiting is never made, and one in flight is stopped. */
+export function abandonCalls(task: Task, matches: (request: unknown) => boolean): void {
+  for (const [id, { request }] of task.entries(pendingCalls)) if (matches(request)) task.delete(pendingCalls, id);
+}
+
 /** Hands each answer to its service's step. The first answer to a call wins. */
 export function answersInput(stage: string, services: Service[]): Input<CallAnswer, CallAnswer> {
   const accept = ({ call, attempt, isLastPart }: CallAnswer, task: Task): PendingCall | null => {
