@@ -7,13 +7,19 @@ import { systemTopics } from '../src/runtime/system-topics.js';
 import type { Topic } from '../src/runtime/topic.js';
 import { INGEST_GATES, ingest } from '../src/signals/ingest.js';
 import { TRIAGE_GATES, triage } from '../src/signals/triage.js';
+import { map } from '../src/source-map/stages/map.js';
+import { plan } from '../src/source-map/stages/plan.js';
+import { probe } from '../src/source-map/stages/probe.js';
+import { rank } from '../src/source-map/stages/rank.js';
 import { SOURCE_GATES } from '../src/sources/requests.js';
 import { scan } from '../src/sources/scan.js';
 import { sourceGates } from '../src/sources/stage.js';
 import { imports } from './topics.js';
 
+export const MAP_STAGES: Stage[] = [plan, probe, rank, map];
+
 /** In the order that events flow. Each is a consumer group, and can be a process of its own. */
-export const STAGES: Stage[] = [sourceGates, scan, ingest, triage, analyze, deliver];
+export const STAGES: Stage[] = [...MAP_STAGES, sourceGates, scan, ingest, triage, analyze, deliver];
 
 /** Every topic that holds events. */
 export const TOPICS: Topic[] = [

@@ -1,4 +1,6 @@
 import { Admitted, Analyzed } from '../src/events/analysis.js';
+import { Build, BuildRequest } from '../src/events/build.js';
+import { Candidate, MapVerdict, RepoPeople } from '../src/events/candidate.js';
 import { Card } from '../src/events/card.js';
 import { Control } from '../src/events/control.js';
 import { CycleReport, Fresh } from '../src/events/cycle.js';
@@ -71,4 +73,11 @@ export const sourceHealth = topic('source-health', SourceHealth, {
 export const verdicts = topic('verdicts', Verdict, { isPacked: true });
 
 // The source map.
+export const buildRequests = topic('build-requests', BuildRequest, { route: byOrg });
+export const builds = topic('builds', Build, { isPublic: true, route: byOrg });
+export const candidates = topic('candidates', Candidate, { isPublic: true, route: byOrg });
+export const probed = topic('probed', Candidate, { isPublic: true, route: byOrg });
+export const ranked = topic('ranked', Candidate, { isPublic: true, route: byOrg });
+export const mapVerdicts = topic('map-verdicts', MapVerdict, { isPacked: true, route: byOrg });
+export const mapPeople = topic('map-people', RepoPeople, { route: byOrg });
 export const sources = topic('sources', MappedSource, { isPublic: true, route: bySource });

@@ -44,6 +44,15 @@ sources:
 #  - name: my-script
 #    kind: command # prints events as JSON Lines or CSV
 #    command: ./find-leads.sh
+
+# \`sluice map build\` chooses GitHub repos to watch, by who is really active on them.
+# It measures with GITHUB_TOKEN alone, or more fully with one of the last two.
+# map:
+#   site: https://example.com # or \`product:\`, in your own words
+#   ownOwners: [my-company]
+#   exclusions: [web testing]
+#   archive: ./gharchive # a folder of GH Archive files
+#   bigquery: { project: my-project }
 `;
 
 /** Writes a commented config that needs no key. An existing file is kept unless `force` is set. */

@@ -5,6 +5,7 @@ import type { Performer } from '../runtime/environment.js';
 import type { Logger } from '../runtime/logger.js';
 import type { Service } from '../runtime/stage.js';
 import { scanService } from '../sources/scan.js';
+import { mapPerformers } from './map/performers.js';
 import type { LoadedConfig } from './options.js';
 
 /** What outside calls may use: this process's own config and keys. */
@@ -23,6 +24,7 @@ export function performersFor(outside: Outside): Record<string, Performer> {
   const configOf = (org: string) => (org === outside.org ? outside.config : undefined);
   return {
     [CLOCK]: async () => null,
+    ...mapPerformers(outside, configOf),
     ...lazily(scanService, async () => (await import('./sources/performer.js')).scanPerformer(outside)),
     ...lazily(analysisCall, async () => {
       const { analysisPerformer } = await import('../services/llm/analysis.js');

@@ -5,6 +5,7 @@ import { deliver } from './deliver.js';
 import { exportTopic } from './export.js';
 import { follow, sendTick } from './follow.js';
 import { kills } from './kills.js';
+import { MAP_OPERATIONS } from './map/index.js';
 import type { SluiceOptions } from './options.js';
 import { applyPolicy, diffPolicy, policy } from './policy.js';
 import { publish, publishFiles } from './publish.js';
@@ -87,6 +88,7 @@ const OPERATIONS = {
   retention,
   /** Sets that for the whole log, and deletes what is older and settled. */
   setRetention,
+  ...MAP_OPERATIONS,
 };
 
 type Bound<Operations> = {

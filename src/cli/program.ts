@@ -8,6 +8,7 @@ import { addDecide } from './commands/decide.js';
 import { addDeliver } from './commands/deliver.js';
 import { addExport } from './commands/export.js';
 import { addKills } from './commands/kills.js';
+import { addMap } from './commands/map.js';
 import { addPolicy } from './commands/policy.js';
 import { addRun } from './commands/run.js';
 import { addScan } from './commands/scan.js';
@@ -32,6 +33,7 @@ const COMMANDS = [
   addStats,
   addKills,
   addSources,
+  addMap,
   addPolicy,
   addExport,
   addTopology,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { DeliveriesConfig, deliverySettingsFrom } from './deliveries.js';
 import { LlmConfig, llmSettingsFrom } from './llm.js';
+import { MapConfig, mapSettingsFrom } from './source-map.js';
 import { GitHubConfig, listedFrom, SourcesConfig } from './sources.js';
 
 /** `sluice.yaml`: what one org watches, and the services that it uses. */
@@ -11,6 +12,7 @@ export const Config = z
     sources: SourcesConfig,
     deliveries: DeliveriesConfig,
     github: GitHubConfig.optional(),
+    map: MapConfig,
   })
   .refine(({ icp, llm }) => !llm || icp, {
     path: ['icp'],
@@ -28,6 +30,7 @@ export function settingsFrom(config: Config) {
     analysis: config.llm && config.icp ? { icp: config.icp } : null,
     deliveries: config.deliveries?.map(deliverySettingsFrom) ?? [],
     llm: config.llm ? llmSettingsFrom(config.llm) : null,
+    map: mapSettingsFrom(config.map),
   };
 }
 export type Settings = ReturnType<typeof settingsFrom>;

@@ -1,5 +1,6 @@
 import { cardJournal } from './cards.js';
 import { countFold, rejectionFold } from './counts.js';
+import { MAP_SHELVES } from './map.js';
 import { deliveryShelf, healthShelf, importShelf, inForceShelf, killShelf, spendShelf } from './shelves.js';
 import { verdictFold } from './verdicts.js';
 import type { Fold } from './view-store.js';
@@ -16,4 +17,5 @@ export const FOLDS: Fold[] = [
   spendShelf,
   deliveryShelf,
   healthShelf,
+  ...MAP_SHELVES,
 ];

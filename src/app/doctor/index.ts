@@ -6,10 +6,18 @@ import type { Check, Patient } from './check.js';
 import { deliveryChecks } from './deliveries.js';
 import { llmChecks } from './llm.js';
 import { logChecks } from './log.js';
+import { mapChecks } from './source-map.js';
 import { githubChecks, sourceChecks } from './sources.js';
 
 /** In the order that they are shown. */
-const CHECKS: ((patient: Patient) => Check[])[] = [logChecks, githubChecks, sourceChecks, llmChecks, deliveryChecks];
+const CHECKS: ((patient: Patient) => Check[])[] = [
+  logChecks,
+  githubChecks,
+  sourceChecks,
+  llmChecks,
+  mapChecks,
+  deliveryChecks,
+];
 
 export interface Diagnosis {
   check: string;

@@ -13,10 +13,10 @@ export function readUrl(value: unknown): string | null {
 }
 
 /** `owner/repo`, also from the repo's address. */
-export function readRepoId(value: unknown): string | null {
-  const text = readText('repoId', value);
+export function readRepoId(value: unknown, field = 'repoId'): string | null {
+  const text = readText(field, value);
   if (text === null) return null;
   const repoId = REPO.exec(text)?.[1];
   if (repoId && !/\/(?:\.+|\.git)$/i.test(repoId)) return repoId;
-  throw refusal('repoId', text, 'is not a GitHub repo; write it as owner/repo');
+  throw refusal(field, text, 'is not a GitHub repo; write it as owner/repo');
 }

@@ -1,7 +1,8 @@
 import { CONTENT_KINDS, CONTENT_TOPICS, SOFTWARE } from './vocabulary.js';
 
 export interface Described {
-  repo: string;
+  /** As owner/repo, in its own case. */
+  name: string;
   description: string | null;
   topics: string[];
   language: string | null;
@@ -13,7 +14,7 @@ const AFTER_THE_HEAD = / (?:about|of|for|on|using|with|in|to|from|by|and) |[.,:!
 const PROSE_LANGUAGES = new Set(['markdown', 'tex', 'mdx', 'asciidoc', 'jupyter notebook']);
 
 /** Why a repo is for reading and not for running, such as `a tutorial ("crash course")`. Null when in doubt. */
-export function contentClue({ repo, description, topics, language }: Described): string | null {
+export function contentClue({ name: repo, description, topics, language }: Described): string | null {
   const name = wordsOf(repo.slice(repo.indexOf('/') + 1));
   const lead = leadOf(description ?? '');
   // Whichever comes first is the head of the sentence: "a tool to make cheat sheets", "cheat sheets for a tool".

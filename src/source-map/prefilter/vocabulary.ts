@@ -76,7 +76,7 @@ export const CONTENT_KINDS: ContentKind[] = [
     label: 'a tutorial or course',
     names: anyOf([
       'tutorials?|courses?|lessons?|lectures?|workshops?|bootcamp|curriculum|homeworks?|assignments?|exercises|katas|koans',
-      '^learn(?= )|^learning(?= (?!to ))|for beginners|by examples?|the hard way|zero to (?:hero|mastery)|101$',
+      '^learn(?= )|^learning(?= (?!to ))|for beginners|by examples?|the hard way|zero to (?:hero|mastery)',
       '\\d\\d+ days|\\d+ seconds of|^hands ?on|^how to|in action|^(?:build|write) your own|curso|kurs',
     ]),
     plainNames: anyOf(['tutorials?$|for beginners|\\d+ days of']),
@@ -144,8 +144,8 @@ export const CONTENT_KINDS: ContentKind[] = [
   },
   {
     label: 'a payload or word list',
-    names: anyOf(['payloads|payload lists?|dorks|word ?lists?|sec lists|fuzz ?(?:db|dicts?)|write ?ups?|pocs']),
-    plainNames: anyOf(['all the things']),
+    names: anyOf(['payloads|payload lists?|dorks|word ?lists?|sec ?lists|fuzz ?(?:db|dicts?)|write ?ups?|pocs']),
+    plainNames: anyOf(['[a-z]* ?all ?the ?things']),
     phrases: anyOf(
       [
         `(?:list|collection)s? of ${gap(4)}(?:payloads|dorks|wordlists|passwords|pocs)`,
