@@ -2,7 +2,6 @@ import type { Card } from '../events/card.js';
 import { cycleOf } from '../events/cycle.js';
 import type { Signal } from '../events/signal.js';
 import { startOf } from '../identity/excerpt.js';
-import { identifyName } from '../identity/subject.js';
 import type { Position } from '../runtime/schema/fields.js';
 import { decisionsOf, type Subject } from './subjects.js';
 
@@ -56,15 +55,14 @@ export function withSighting(card: Card, { source, at, analysis }: Signal): Card
   };
 }
 
-/** Takes back one sighting for each of `sources`, and the repo that came with them if it is not the card's own. */
-export function withoutSightings(card: Card, sources: string[], repo: string | null): Card {
+/** Takes back one sighting for each of `sources`. */
+export function withoutSightings(card: Card, sources: string[]): Card {
   const left = card.sources.map(({ source, sightings }) => ({
     source,
     sightings: sightings - sources.filter((each) => each === source).length,
   }));
   return {
     ...card,
-    repo: repo !== null && card.repo === repo ? identifyName(card.subject).repo : card.repo,
     sightingCount: card.sightingCount - sources.length,
     sources: left.filter(({ sightings }) => sightings > 0),
   };

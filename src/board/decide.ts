@@ -1,25 +1,18 @@
-import { cycleReports, kills, verdicts } from '../../topology/topics.js';
+import { cycleReports, verdicts } from '../../topology/topics.js';
 import { policyOf } from '../control/in-force.js';
 import type { CardStatus, Ruling } from '../events/card.js';
 import { type Decision, isApproval } from '../events/decision.js';
-import { cardIdOf, identifyName, isCardId, repoOf } from '../identity/subject.js';
+import { cardIdOf, identifyName, isCardId } from '../identity/subject.js';
 import type { Position } from '../runtime/schema/fields.js';
 import type { Task } from '../runtime/stage.js';
+import { table } from '../runtime/state/stores.js';
 import { iso } from '../runtime/time.js';
 import { killEndOf } from './kill-list.js';
+import { announceKill, announcements } from './kill-states.js';
 import { learnFrom } from './lookalikes.js';
-import { putOnBoard } from './outbound.js';
-import { killIn, standingRuling } from './rulings.js';
-import {
-  decisionsOf,
-  homeOf,
-  killBlocking,
-  membersOf,
-  type Subject,
-  saveSubject,
-  subjectById,
-  withDecisions,
-} from './subjects.js';
+import { closeMembers, lift, reopenMembers, repoBehind } from './members.js';
+import { killIn } from './rulings.js';
+import { decisionsOf, homeOf, type Subject, saveSubject, subjectById, withDecisions } from './subjects.js';
 import { techTagsIn } from './tech-tags.js';
 
 /** The `details` of a decision's verdict. */
@@ -46,6 +39,10 @@ interface Outcome {
   pendingSince?: string | null;
 }
 
+/** By the subject that an UNDO named, and its time: the time of the decision that it undid. */
+const undos = table<{ undoneAt: number | null }>('undos');
+export const decisionStores = [undos, announcements];
+
 export function applyDecision(decision: Decision, task: Task, from: Position): void {
   const { org } = decision;
   if (!task.owns(org)) return;
@@ -58,9 +55,9 @@ export function applyDecision(decision: Decision, task: Task, from: Position): v
   const named = name ?? subject.subject;
   const outcome =
     decision.decision === 'UNDO'
-      ? undo(task, subject)
+      ? undo(task, subject, named, decision.at)
       : rule(task, subject, rulingOf(task, decision, subject, named, from));
-  announceKill(task, outcome, named, from.offset);
+  announceKill(task, outcome.subject, named, from.offset);
   learnFrom(task, outcome.subject);
   const pendingSince = subject.card?.status === 'pending' && subject.isQueued ? iso(subject.card.at) : null;
   record(task, decision, from, { ...outcome, pendingSince }, outcome.refusal);
@@ -104,63 +101,20 @@ function rule(task: Task, before: Subject, ruling: Ruling): Outcome {
     const { org, source, cycle } = subject.card;
     task.emit(cycleReports, { org, source, cycle, at: ruling.at, type: 'approved', relevance: null });
   }
-  const open =
-    ruling.decision === 'KILL' ? belongingTo(task, subject).filter((each) => !standingRuling(decisionsOf(each))) : [];
-  for (const member of open)
-    saveSubject(task, withDecisions(member, [...decisionsOf(member), { ...ruling, isInherited: true }]));
-  return { subject, otherCards: open.length };
+  return { subject, otherCards: ruling.decision === 'KILL' ? closeMembers(task, subject, ruling) : 0 };
 }
 
-function undo(task: Task, before: Subject): Outcome {
+/** An UNDO that comes again, as when a file is run twice, may undo only a decision of the same time as before. */
+function undo(task: Task, before: Subject, named: string, at: number): Outcome {
   const undone = decisionsOf(before).at(-1);
+  const key = `${before.org}\n${cardIdOf(before.org, named)}\n${at}`;
+  const earlier = task.get(undos, key);
+  if (earlier && undone && earlier.undoneAt !== undone.at)
+    return { subject: before, refusal: 'the same UNDO has already been applied' };
+  if (!earlier) task.set(undos, key, { undoneAt: undone?.at ?? null });
   if (!undone) return { subject: before, refusal: 'there is no decision to undo' };
-  const isUndone = ({ offset }: Ruling) => offset === undone.offset;
-  const lift = (each: Subject) =>
-    restore(
-      task,
-      withDecisions(
-        each,
-        decisionsOf(each).filter((ruling) => !isUndone(ruling)),
-      ),
-    );
-  const subject = lift(before);
-  const closed = belongingTo(task, subject).filter((member) => decisionsOf(member).some(isUndone));
-  for (const member of closed) lift(member);
-  return { subject, otherCards: closed.length, undone };
-}
-
-/** A card that was decided before it ever reached board-queue goes there once it is pending. */
-function restore(task: Task, subject: Subject): Subject {
-  const saved = saveSubject(task, subject);
-  const { card, isQueued } = saved;
-  if (card?.status !== 'pending' || isQueued || killBlocking(task, saved, null, card.at)) return saved;
-  putOnBoard(task, card);
-  return saveSubject(task, { ...saved, isQueued: true });
-}
-
-function repoBehind({ card, isRepo, subject }: Subject): string | null {
-  if (card) return isRepo ? card.repo : null;
-  return repoOf(subject) === subject ? subject : null;
-}
-
-function belongingTo(task: Task, subject: Subject): Subject[] {
-  const repo = repoBehind(subject);
-  return repo === null ? [] : membersOf(task, subject.org, repo);
-}
-
-/** Tells the stages without cards how things stand, under every name that they may have heard for this subject. */
-function announceKill(task: Task, { subject, undone }: Outcome, named: string, asOfOffset: number): void {
-  const { org, id } = subject;
-  const decisions = decisionsOf(subject);
-  const standing = killIn(decisions);
-  const kill = standing && { ...standing, killedAt: standing.at, card: subject.card ? id : null };
-  const earlier = [...decisions, undone].flatMap((ruling) => (ruling && !ruling.isInherited ? ruling.named : []));
-  for (const name of new Set([subject.subject, named, repoBehind(subject) ?? named, ...earlier])) {
-    const isAlias = name !== subject.subject;
-    // A readmitted subject is no longer this card's.
-    if (isAlias && subjectById(task, org, cardIdOf(org, name))?.id !== id) continue;
-    task.emit(kills, { org, subject: name, isAlias, asOfOffset, kill });
-  }
+  const subject = lift(task, before, [undone]);
+  return { subject, otherCards: reopenMembers(task, subject, undone), undone };
 }
 
 function record(task: Task, decision: Decision, position: Position, outcome: Outcome | null, refusal?: string): void {

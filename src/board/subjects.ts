@@ -17,6 +17,7 @@ export const Subject = record('Subject', 'All that triage knows of one subject.'
   decisions: z.array(Ruling).describe('Those made while there is no card. A card holds its own.'),
   mergedInto: z.string().nullable().describe('The id of the subject whose card this one was merged into.'),
   isRepo: z.boolean().describe("The card's repo is one of its own subjects, not just what it belongs to."),
+  repoFrom: z.string().nullable().describe("The merged subject that the card's repo came with, if one did."),
   isAwaitingAnalysis: z.boolean(),
   isQueued: z.boolean().describe('It has been written to board-queue since it was last opened.'),
   openings: z.array(Match).describe('The signals that opened it before the one that it shows now, latest first.'),
@@ -44,6 +45,7 @@ export function bareSubject(org: string, subject: string, id: string): Subject {
     decisions: [],
     mergedInto: null,
     isRepo: false,
+    repoFrom: null,
     isAwaitingAnalysis: false,
     isQueued: false,
     openings: [],
@@ -91,13 +93,22 @@ export function joinRepo(task: Task, subject: Subject, identity: Identity): Subj
   const { repo } = identity;
   if (!card || repo === null || (card.repo ?? repo) !== repo) return subject;
   const isRepo = identity.subject === repo;
+  if (card.repo !== null && (subject.isRepo || !isRepo)) return subject;
   if (card.repo === null && !isRepo) {
     const key = subjectKey(org, repo);
     const count = task.get(memberCounts, key) ?? 0;
     task.set(members, `${key}\n${count}`, id);
     task.set(memberCounts, key, count + 1);
   }
-  return { ...subject, isRepo: subject.isRepo || isRepo, card: { ...card, repo } };
+  const repoFrom = card.repo === null && identity.subject !== subject.subject ? identity.subject : subject.repoFrom;
+  return { ...subject, isRepo: subject.isRepo || isRepo, repoFrom, card: { ...card, repo } };
+}
+
+/** A subject that leaves a card takes with it the repo that it brought. */
+export function leaveRepo(subject: Subject, leaver: string): Subject {
+  const { card, isRepo, repoFrom } = subject;
+  if (card && repoFrom === leaver) return { ...subject, isRepo: false, repoFrom: null, card: { ...card, repo: null } };
+  return { ...subject, isRepo: isRepo && card?.repo !== leaver };
 }
 
 /** The rows that judging a signal of this repo will read, beside its own subject's. */

@@ -64,7 +64,7 @@ export function cardIdOf(org: string, subject: string): string {
 }
 
 export function isCardId(text: string): boolean {
-  return /^[\da-f]{16}$/.test(text);
+  return /^[\da-f]{16}$/i.test(text);
 }
 
 function identifyRepo(repo: string): Identity {

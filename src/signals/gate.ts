@@ -24,6 +24,8 @@ export interface Gate<Known = undefined> {
   name: string;
   memory?: Memory;
   judge(arrival: Arrival, task: Task, known: Known): Drop | null;
+  /** The signal passed, and a later gate has merged it into this card: its pass is now the card's. */
+  passOn?(arrival: Arrival, task: Task, card: string): void;
 }
 
 export type TriageGate = Gate<Subject>;
@@ -53,6 +55,11 @@ export class Passes implements Memory {
     const drop = this.find(arrival, task, hashed);
     if (!drop) this.note(arrival, task, hashed, card);
     return drop;
+  }
+
+  /** Notes that the key passes now, whatever has passed before. */
+  remember(arrival: Arrival, task: Task, key: string, card: string): void {
+    if (this.windowMs(arrival.policy) > 0) this.note(arrival, task, this.keyOf(arrival, key), card);
   }
 
   keyOf({ signal }: Arrival, key: string): string {

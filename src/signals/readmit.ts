@@ -1,11 +1,15 @@
 import { verdicts } from '../../topology/topics.js';
 import { withoutSightings } from '../board/card.js';
+import { announceDeparture } from '../board/kill-states.js';
+import { liftFromAll } from '../board/members.js';
 import { killIn } from '../board/rulings.js';
 import {
   bareSubject,
   decisionsOf,
   homeOf,
   killBlocking,
+  leaveRepo,
+  membersOf,
   type Subject,
   saveSubject,
   subjectById,
@@ -43,15 +47,11 @@ export const readmitHandler = readmit.handle(({ org, at, body: { signal, positio
     for (const { card, sources } of listings) {
       const listed = subjectById(task, org, card);
       if (!listed?.card) continue;
-      const isItsRepo = listed.isRepo && name === listed.card.repo;
-      saveSubject(task, {
-        ...listed,
-        isRepo: listed.isRepo && !isItsRepo,
-        card: withoutSightings(listed.card, sources, repo),
-      });
+      saveSubject(task, leaveRepo({ ...listed, card: withoutSightings(listed.card, sources) }, name));
     }
     task.count(org, SIGNALS_IN, signal.at);
     admit(task, arrival, home.id === id ? home : bareSubject(org, name, id), READMITTED);
+    if (home.id !== id) leaveKillsBehind(task, home, arrival);
   }
   const { source, url, title } = signal;
   task.emit(verdicts, {
@@ -74,6 +74,14 @@ export const readmitHandler = readmit.handle(({ org, at, body: { signal, positio
     details: null,
   });
 });
+
+/** The card's KILLs were never meant for a subject that was wrongly merged into it, nor for a repo's own cards. */
+function leaveKillsBehind(task: Task, home: Subject, { identity: { subject, repo } }: Arrival): void {
+  announceDeparture(task, home, subject);
+  if (subject !== repo) return;
+  const members = membersOf(task, home.org, repo).filter(({ id }) => id !== home.id);
+  liftFromAll(task, members, decisionsOf(home));
+}
 
 /** A KILL that named this subject or its repo holds. One that named the card it was wrongly merged into does not. */
 function refusalOf(task: Task, { identity }: Arrival, home: Subject, id: string, nowMs: number): string | null {

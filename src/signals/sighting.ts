@@ -21,13 +21,11 @@ export function sight(task: Task, arrival: Arrival, own: Subject, drop: Drop): s
   }
 
   const { card } = target;
-  target = { ...target, card: withSighting(card, signal) };
-  if (drop.merges) {
-    mergeInto(task, own, target);
-    target = joinRepo(task, target, identity);
-  }
-  // A shared hook says nothing about what the card's own subject has been called.
-  if (isOwn || drop.merges) target = carryTitle(task, target, signal.title);
+  // A shared hook lists the signal, but its analysis, repo and title are another subject's.
+  const isAboutIt = isOwn || drop.merges;
+  target = { ...target, card: withSighting(card, isAboutIt ? signal : { ...signal, analysis: null }) };
+  if (drop.merges) mergeInto(task, own, target);
+  if (isAboutIt) target = carryTitle(task, joinRepo(task, target, identity), signal.title);
   // In a backfill, this signal would have opened the card. Its neighbours in time must still find its title.
   if (isOwn && signal.at <= card.firstSeenAt - policy.nearDuplicate.windowDays * DAY_MS) {
     indexTitle(task, arrival, card.id);

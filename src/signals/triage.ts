@@ -11,7 +11,7 @@ import {
   verdicts,
 } from '../../topology/topics.js';
 import { carriedTitles } from '../board/carried-titles.js';
-import { applyDecision } from '../board/decide.js';
+import { applyDecision, decisionStores } from '../board/decide.js';
 import { lookalikeStores } from '../board/lookalikes.js';
 import { homeOf, repoRows, subjectKey, subjectStores, subjects } from '../board/subjects.js';
 import { controlInput, controlStores, forgetOnTick, policyOf } from '../control/in-force.js';
@@ -51,6 +51,7 @@ export const triage = defineStage({
     ...controlStores,
     ...subjectStores,
     ...admissionStores,
+    ...decisionStores,
     ...lookalikeStores,
     carriedTitles,
     ...memories.map(({ timeline }) => timeline),
@@ -82,6 +83,10 @@ function judge({ mark, passed, identity, id }: Prepared, task: Task): void {
   for (const gate of TRIAGE_GATES) {
     const drop = gate.judge(arrival, task, subject);
     if (drop) {
+      if (drop.merges && drop.card) {
+        for (const passed of TRIAGE_GATES.slice(0, TRIAGE_GATES.indexOf(gate)))
+          passed.passOn?.(arrival, task, drop.card);
+      }
       recordDrop(task, arrival, gate.name, drop, sight(task, arrival, subject, drop));
       return;
     }

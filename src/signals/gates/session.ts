@@ -18,4 +18,7 @@ export const session: TriageGate = {
     const drop = memory.judge(arrival, task, subject.id, subject.id);
     return drop && reopens(arrival, task, subject) ? null : drop;
   },
+  passOn(arrival, task, card) {
+    if (isCovered(arrival)) memory.remember(arrival, task, card, card);
+  },
 };

@@ -1,4 +1,5 @@
 import { HOUR_MS } from '../../runtime/time.js';
+import type { Arrival } from '../arrival.js';
 import { Passes, type TriageGate } from '../gate.js';
 import { reopens } from './adjudicated.js';
 
@@ -14,9 +15,14 @@ export const sourceHook: TriageGate = {
   name,
   memory,
   judge(arrival, task, subject) {
-    const { source, campaignHook } = arrival.signal;
-    const key = campaignHook === null ? `${source}\nsubject\n${subject.id}` : `${source}\nhook\n${campaignHook}`;
-    const drop = memory.judge(arrival, task, key, subject.id);
+    const drop = memory.judge(arrival, task, keyOf(arrival, subject.id), subject.id);
     return drop && reopens(arrival, task, subject) ? null : drop;
   },
+  passOn(arrival, task, card) {
+    if (arrival.signal.campaignHook === null) memory.remember(arrival, task, keyOf(arrival, card), card);
+  },
 };
+
+function keyOf({ signal: { source, campaignHook } }: Arrival, card: string): string {
+  return campaignHook === null ? `${source}\nsubject\n${card}` : `${source}\nhook\n${campaignHook}`;
+}
