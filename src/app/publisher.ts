@@ -1,4 +1,5 @@
 import { imports, killDecisions, scanEvents, signals } from '../../topology/topics.js';
+import type { Decision } from '../events/decision.js';
 import type { Import } from '../events/import.js';
 import { readEvent, type UserEvent } from '../events/intake/index.js';
 import type { Row } from '../files/rows.js';
@@ -63,12 +64,14 @@ export class Publisher {
   async publish(batches: AsyncIterable<Row[]> | Iterable<Row[]>, origin: Origin): Promise<number> {
     const { progress } = origin;
     const done = progress?.rows ?? 0;
+    const undos = new Map<string, number>();
     let rows = 0;
     try {
       for await (const batch of batches) {
         const nowMs = origin.nowMs();
         for (const row of batch) {
           const read = this.read(row, nowMs);
+          if (typeof read !== 'string' && read.kind === 'decision') tellApart(read.event, undos);
           const mustSettle = typeof read !== 'string' && this.order.mustSettleBefore(read);
           if (rows < done) {
             this.passOver(read, row, origin);
@@ -133,6 +136,15 @@ export class Publisher {
     if (this.progress) this.outbox.add(imports, { ...this.progress, rows });
     await this.session.log.append(this.outbox.take());
   }
+}
+
+/** Triage takes an UNDO that comes twice for a rerun. Two in one file mean two, so each gets its own millisecond. */
+function tellApart(event: Decision, undos: Map<string, number>): void {
+  if (event.decision !== 'UNDO') return;
+  const key = `${event.org}\n${event.at}\n${event.subject}`;
+  const earlier = undos.get(key) ?? 0;
+  undos.set(key, earlier + 1);
+  event.at += earlier;
 }
 
 function causeOf(error: unknown): string {

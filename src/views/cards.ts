@@ -1,4 +1,5 @@
 import { cards } from '../../topology/topics.js';
+import { isRelevant } from '../events/analysis.js';
 import { CARD_STATUSES, type Card, type CardStatus } from '../events/card.js';
 import { Journal, type JournalPage, putTime, timeAt } from './journal.js';
 import { groupBy, type ViewStore } from './view-store.js';
@@ -10,8 +11,8 @@ const SOURCES = 4;
 const LAST_SEEN = 5;
 const SCORE_SCALE = 1e9;
 /** An unanalysed card may be anything, so it ranks above one known to be irrelevant, and below any that is not. */
-const UNSCORED = 0;
-const IRRELEVANT = -1;
+const UNANALYSED = -1;
+const IRRELEVANT = -2;
 /** Marks whole fields in a card's line, so that a filter on one cannot match a part of another. */
 const FIELD = '\t';
 
@@ -22,8 +23,7 @@ export const cardJournal = new Journal<Card>('cards', cards, {
     cells[at + ID] = Number.parseInt(id.slice(0, 8), 16);
     cells[at + ID + 1] = Number.parseInt(id.slice(8), 16);
     cells[at + STATUS] = CARD_STATUSES.indexOf(status);
-    const score = analysis?.icpScore ?? null;
-    cells[at + SCORE] = score === null ? UNSCORED : score === 0 ? IRRELEVANT : Math.ceil(score * SCORE_SCALE);
+    cells[at + SCORE] = rankOf(analysis);
     cells[at + SOURCES] = sources.length * 2 + (analysis ? 1 : 0);
     putTime(cells, at + LAST_SEEN, lastSeenAt);
   },
@@ -34,6 +34,11 @@ export const cardJournal = new Journal<Card>('cards', cards, {
     return line.toLowerCase();
   },
 });
+
+function rankOf(analysis: Card['analysis']): number {
+  if (!analysis) return UNANALYSED;
+  return isRelevant(analysis) ? Math.ceil((analysis.icpScore ?? 0) * SCORE_SCALE) : IRRELEVANT;
+}
 
 const plain = (text: string | null) => text?.replace(/[\t\n]/g, ' ') ?? '';
 const field = (mark: string, text: string) => `${FIELD}${mark}${plain(text)}${FIELD}`;

@@ -2,8 +2,11 @@ import { domainToASCII } from 'node:url';
 import { z } from 'zod';
 import { days, fraction, hours, section } from './settings.js';
 
+const EXPECTED_HOST = 'expected a host such as example.com';
 const host = z
   .string()
+  // Left to itself, `domainToASCII` would cut off a path, and so block the whole host.
+  .regex(/^[^/?#\\]*$/, { error: EXPECTED_HOST, abort: true })
   .overwrite((name) =>
     domainToASCII(
       name
@@ -12,7 +15,7 @@ const host = z
         .replace(/\.$/, ''),
     ),
   )
-  .regex(/^[\w-]+(\.[\w-]+)*$/, 'expected a host such as example.com');
+  .regex(/^[\w-]+(\.[\w-]+)*$/, EXPECTED_HOST);
 
 /** The signal gates and the board. A window of 0 turns its gate off. */
 export const signalSettings = {
