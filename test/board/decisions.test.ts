@@ -74,7 +74,7 @@ describe('a KILL', () => {
     const { sluice, statuses } = await after([
       signal(0, ISSUE),
       signal(0, A),
-      signal(30, A, undefined, { repoId: 'acme/widget' }),
+      signal(30, A, STORY, { repoId: 'acme/widget' }),
       signal(0, `${WIDGET}/pull/2`),
       signal(0, `${WIDGET}-two/issues/1`),
       decision(1, `${WIDGET}/pull/2`, 'BUILD'),
