@@ -4,14 +4,17 @@ import { messageOf, UsageError } from '../runtime/errors.js';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
-/** Reads a YAML or JSON file of settings. An empty file is an empty object. */
+/** Reads a YAML or JSON file of settings. An empty file is an empty object, and an empty section is absent. */
 export async function readSettingsFile(path: string): Promise<unknown> {
   const { parse } = await import('yaml');
   try {
     const bytes = await readFile(path);
     if (bytes.length > MAX_FILE_BYTES) throw new Error('it is over the limit of 4 MiB');
-
-    return parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes), { merge: true, logLevel: 'error' }) ?? {};
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    const settings = parse(text, { merge: true, logLevel: 'error' }) ?? {};
+    if (settings.constructor === Object)
+      for (const name in settings) if (settings[name] === null) delete settings[name];
+    return settings;
   } catch (error) {
     // The rest of a parser's message quotes the line, which may hold a secret.
     throw new UsageError(`cannot read ${path}: ${messageOf(error).split('\n')[0]?.replace(/:$/, '')}`);

@@ -7,7 +7,7 @@ import { csvLine } from '../../files/csv-out.js';
 import { examples } from '../help.js';
 import { withSluice } from '../open.js';
 import { fraction, list, wholeNumber } from '../options.js';
-import { number, plural, printJson, say } from '../output.js';
+import { number, plural, printJson, safe, say } from '../output.js';
 import { type Column, printTable } from '../table.js';
 
 interface BoardFlags extends Omit<BoardQuery, 'statuses' | 'isAnalysed'> {
@@ -60,8 +60,14 @@ export function addBoard(program: Command): void {
 async function printCsv(sluice: Sluice, query: BoardQuery): Promise<void> {
   process.stdout.write(csvLine(Object.keys(CSV_FIELDS)));
   for await (const { cards } of sluice.streamBoard(query)) {
-    process.stdout.write(cards.map((card) => csvLine(Object.values(CSV_FIELDS).map((cell) => cell(card)))).join(''));
+    process.stdout.write(cards.map(csvRowOf).join(''));
   }
+}
+
+/** Standard output may be a terminal. */
+function csvRowOf(card: BoardCard): string {
+  const cells = Object.values(CSV_FIELDS).map((cell) => cell(card));
+  return csvLine(cells.map((cell) => (typeof cell === 'string' ? safe(cell) : cell)));
 }
 
 async function printBoard(sluice: Sluice, query: BoardQuery): Promise<void> {
