@@ -1,7 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { describeQuota } from '../../../src/services/github/quota.js';
+import { performScan } from '../../../src/services/scanners/index.js';
 import { fakeGitHub, Raw, rateLimited } from '../../support/fake-github.js';
+import { never } from '../../support/log.js';
 import { daysAgo, hasRecordings, NOW, RECORDED, scanner } from './scanning.js';
 
 const ISSUES = '/repos/acme/widget/issues';
@@ -63,6 +66,13 @@ describe('a repo', () => {
     expect(github.received.map(({ headers }) => 'if-none-match' in headers)).toEqual([false, false, true, true]);
   });
 
+  it('needs no config when the source map has activated it', async () => {
+    const { url } = await fakeGitHub({ [ISSUES]: [issue(1)], [RELEASES]: [] });
+    const call = { org: 'default', source: REPO.name, scanner: REPO.kind, cycle: 'one', at: NOW, cursor: null };
+    const { found } = await performScan(call, [], { github: { baseUrl: url }, env: {}, folder: '.' }, never);
+    expect(found).toMatchObject([{ event: { title: 'Issue 1', source: REPO.name } }]);
+  });
+
   it('loses nothing when a scan fails half way', async () => {
     const { scan, github } = await githubScanner(REPO, { [ISSUES]: [issue(1)], [RELEASES]: new Raw({ status: 502 }) });
     expect(await scan()).toMatchObject({ isFailed: true, found: [] });
@@ -106,6 +116,13 @@ it('searches for the most starred of the new repos', async () => {
 
 describe.skipIf(!hasRecordings)('a recorded reply', () => {
   const recorded = (name: string) => JSON.parse(readFileSync(join(RECORDED, 'github-rest', `${name}.json`), 'utf8'));
+  it('about the rate limit tells what is left', async () => {
+    const body = recorded('rate-limit-1');
+    const { url } = await fakeGitHub({ '/rate_limit': body });
+    const told = await describeQuota({ github: { baseUrl: url }, env: {}, at: NOW, stop: never });
+    expect(told).toContain(`${body.rate.remaining} of ${body.rate.limit} requests`);
+  });
+
   const isPerson = ({ user, pull_request }) => !pull_request && user.type !== 'Bot';
   it.each([
     ...['issues-1', 'issues-2', 'issues-3', 'search-issues-1', 'search-issues-2'].map((name) => [
