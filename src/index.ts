@@ -1,5 +1,6 @@
 export type { Policy } from '../topology/policies.js';
 export type { AnalysisEstimate, AnalysisReport, BacklogQuery } from './app/analyze.js';
+export { BadBatch, type BatchOptions, type BatchResult } from './app/batch.js';
 export type { BoardPage, BoardQuery } from './app/board.js';
 export type { Acknowledgement, DecisionInput, DecisionResult, WaitOptions } from './app/decide.js';
 export type { DeliveryStatus } from './app/deliver.js';
@@ -26,6 +27,7 @@ export type { SourceWish } from './app/sources/work-out.js';
 export type { Span } from './app/stats.js';
 export type { StageStatus } from './app/status.js';
 export { backUp, type Copy, type Migration, migrate, restoreBackup } from './app/storage.js';
+export type { Timeline, TimelineQuery, TimelineStep } from './app/timeline.js';
 export type { Topology } from './app/topology.js';
 export type { Retention } from './app/upkeep.js';
 export type { ExplainedVerdict, Explanation, VerdictQuery } from './app/why.js';

@@ -14,7 +14,7 @@ import { rank } from '../src/source-map/stages/rank.js';
 import { SOURCE_GATES } from '../src/sources/requests.js';
 import { scan } from '../src/sources/scan.js';
 import { sourceGates } from '../src/sources/stage.js';
-import { imports } from './topics.js';
+import { batches, imports } from './topics.js';
 
 export const MAP_STAGES: Stage[] = [plan, probe, rank, map];
 
@@ -27,6 +27,7 @@ export const TOPICS: Topic[] = [
     ...STAGES.flatMap(({ inputs, outputs }) => [...inputs.map(({ topic }) => topic), ...outputs]),
     ...systemTopics,
     imports,
+    batches,
   ]),
 ];
 

@@ -1,4 +1,5 @@
 import { Admitted, Analyzed } from '../src/events/analysis.js';
+import { Batch } from '../src/events/batch.js';
 import { Build, BuildRequest } from '../src/events/build.js';
 import { Candidate, MapVerdict, RepoPeople } from '../src/events/candidate.js';
 import { Card } from '../src/events/card.js';
@@ -43,6 +44,9 @@ export const control = topic('control', Control, { isBroadcast: true });
 
 // Lets a file that was cut short go on from where it stopped.
 export const imports = topic('imports', Import, { isBroadcast: true, isCompacted: true, key: ({ id }) => id });
+
+// Lets a producer send a batch again without publishing it twice.
+export const batches = topic('batches', Batch, { isBroadcast: true, isCompacted: true, key: ({ id }) => id });
 
 // Between the signal stages.
 export const cycleEnds = topic('cycle-ends', CycleReport, { isPacked: true, route: bySource });

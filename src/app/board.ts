@@ -1,6 +1,6 @@
 import type { CardStatus } from '../events/card.js';
 import { DAY_MS } from '../runtime/time.js';
-import { type CardFilter, type CardRow, cardsAt, rankCards } from '../views/cards.js';
+import { type CardFilter, type CardRow, cardsAt, cardsWithIds, rankCards } from '../views/cards.js';
 import { latestSignalMs } from '../views/verdicts.js';
 import type { ViewStore } from '../views/view-store.js';
 import { policyIn } from './policy.js';
@@ -41,6 +41,11 @@ export async function* streamBoard(session: Session, query: BoardQuery = {}): As
   const { total, rows, show } = await select(session, query);
   for (let first = 0; first < rows.length; first += CHUNK_CARDS)
     yield { total, cards: show(rows.slice(first, first + CHUNK_CARDS)) };
+}
+
+export async function cardsById({ view, org }: Session, ids: string[]): Promise<BoardCard[]> {
+  const store = await view.catchUp();
+  return showCards(store, org, cardsWithIds(store, org, ids), freshSinceMs(store, org));
 }
 
 async function select({ view, org }: Session, query: BoardQuery) {

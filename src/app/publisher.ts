@@ -1,4 +1,5 @@
-import { imports, killDecisions, scanEvents, signals } from '../../topology/topics.js';
+import { batches, imports, killDecisions, scanEvents, signals } from '../../topology/topics.js';
+import type { Batch } from '../events/batch.js';
 import type { Decision } from '../events/decision.js';
 import type { Import } from '../events/import.js';
 import { readEvent, type UserEvent } from '../events/intake/index.js';
@@ -46,6 +47,7 @@ export class Publisher {
   private readonly outbox: Outbox;
   private readonly order = new FileOrder();
   private progress: Import | undefined;
+  private isHolding = false;
 
   /** With `settle`, events take effect in the order given, across topics. */
   private constructor(
@@ -92,6 +94,23 @@ export class Publisher {
     return rows;
   }
 
+  /** As `publish`, but nothing is appended until `appendHeld`. */
+  async hold(batches: AsyncIterable<Row[]>, origin: Origin): Promise<void> {
+    this.isHolding = true;
+    await this.publish(batches, origin);
+  }
+
+  get heldBytes(): number {
+    return this.outbox.bytes;
+  }
+
+  /** All that is held and the note of its key are appended as one. */
+  async appendHeld(batch: Batch | null): Promise<void> {
+    if (batch) this.outbox.add(batches, batch);
+    this.isHolding = false;
+    await this.flush(0);
+  }
+
   /** Gives the cause if the row is bad. */
   private read(row: Row, nowMs: number): UserEvent | string {
     if ('error' in row) return row.error;
@@ -132,7 +151,7 @@ export class Publisher {
 
   /** The rows and the note of how far they reach are appended as one. */
   private async flush(rows: number): Promise<void> {
-    if (this.outbox.bytes === 0) return;
+    if (this.outbox.bytes === 0 || this.isHolding) return;
     if (this.progress) this.outbox.add(imports, { ...this.progress, rows });
     await this.session.log.append(this.outbox.take());
   }

@@ -1,5 +1,7 @@
 import { analyze, estimateAnalysis } from './analyze.js';
-import { board, streamBoard } from './board.js';
+import { publishBatch } from './batch.js';
+import { board, cardsById, streamBoard } from './board.js';
+import { changes } from './changes.js';
 import { decide, decideMany, readmit } from './decide.js';
 import { deliver } from './deliver.js';
 import { exportTopic } from './export.js';
@@ -16,6 +18,7 @@ import { mayScan, scan } from './sources/scan.js';
 import { sources } from './sources/status.js';
 import { orgs, stats } from './stats.js';
 import { status } from './status.js';
+import { timeline } from './timeline.js';
 import { topology } from './topology.js';
 import { retention, setRetention } from './upkeep.js';
 import { verdicts, why } from './why.js';
@@ -32,10 +35,16 @@ const OPERATIONS = {
   publish,
   /** Appends the events in files, without processing them. */
   publishFiles,
+  /** Appends the bytes of a small file whole or not at all, and once for each idempotency key. */
+  publishBatch,
   /** The best pending cards, or those that the query selects. */
   board,
   /** As `board`, in pages, for more cards than should be in memory at once. */
   streamBoard,
+  /** Those of the cards that exist, whatever their status. */
+  cardsById,
+  /** Yields whenever queries may have new answers, until `stop` is aborted. */
+  changes,
   /** Publishes a decision, and waits until it is in force. */
   decide,
   /** Publishes decisions together, and waits until all are in force. */
@@ -54,6 +63,8 @@ const OPERATIONS = {
   verdicts,
   /** The funnel over all history, or a span of it. */
   stats,
+  /** The funnel over time. */
+  timeline,
   /** Whether each stage runs anywhere, and how far behind it is. */
   status,
   /** The orgs that have any history. */

@@ -1,7 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Command } from 'commander';
-import { packageRoot } from '../runtime/package-root.js';
+import { packageVersion } from '../runtime/package-root.js';
 import { addAnalyze } from './commands/analyze.js';
 import { addBoard } from './commands/board.js';
 import { addDecide } from './commands/decide.js';
@@ -12,6 +10,7 @@ import { addMap } from './commands/map.js';
 import { addPolicy } from './commands/policy.js';
 import { addRun } from './commands/run.js';
 import { addScan } from './commands/scan.js';
+import { addServe } from './commands/serve.js';
 import { addSetup } from './commands/setup.js';
 import { addSources } from './commands/sources.js';
 import { addStats } from './commands/stats.js';
@@ -24,6 +23,7 @@ import { addGlobalOptions } from './options.js';
 /** In the order that help lists them. */
 const COMMANDS = [
   addRun,
+  addServe,
   addScan,
   addBoard,
   addDecide,
@@ -42,10 +42,9 @@ const COMMANDS = [
 ];
 
 export function buildProgram(): Command {
-  const { version } = JSON.parse(readFileSync(join(packageRoot(), 'package.json'), 'utf8'));
   const program = new Command('sluice')
     .description('One card per real thing: drops duplicates and dead sources before any LLM money is spent.')
-    .version(version)
+    .version(packageVersion())
     .exitOverride()
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError('(add --help for the options and examples)')

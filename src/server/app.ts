@@ -6,6 +6,7 @@ import type { Sluice } from '../app/sluice.js';
 import { messageOf, UsageError } from '../runtime/errors.js';
 import type { Logger } from '../runtime/logger.js';
 import { guard } from './access.js';
+import { NotFound } from './api/operation.js';
 import { type Monitor, patiently } from './monitor.js';
 
 export interface AppParts {
@@ -58,6 +59,7 @@ export function operatorApp({ sluice, stages, monitor, logger, token, stop }: Ap
   app.notFound((c) => c.json({ error: 'there is no such route' }, 404));
   app.onError((error, c) => {
     if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
+    if (error instanceof NotFound) return c.json({ error: error.message }, 404);
     if (error instanceof UsageError) return c.json({ error: error.message }, 400);
     logger.warn({ route: routePath(c, -1), cause: messageOf(error) }, 'a request failed');
     return c.json({ error: "the request failed; the server's log has the cause" }, 500);

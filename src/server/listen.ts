@@ -18,11 +18,14 @@ const SWEEP_MS = 20;
 const KEEP_ALIVE_MS = 75 * SECOND_MS;
 
 export async function listen(app: Hono, host: string, port: number): Promise<Listener> {
-  const server = createServer(
-    { requestTimeout: 2 * MINUTE_MS, keepAliveTimeout: KEEP_ALIVE_MS },
-    // Its faster Request and Response would replace the globals that the service clients rely on.
-    getRequestListener(app.fetch, { overrideGlobalObjects: false }),
-  );
+  // Its faster Request and Response would replace the globals that the service clients rely on.
+  const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false, autoCleanupIncoming: false });
+  const limits = { requestTimeout: 2 * MINUTE_MS, keepAliveTimeout: KEEP_ALIVE_MS };
+  const server = createServer(limits, (request, response) => {
+    // The rest of a refused body is thrown away as it comes. Hanging up would lose the refusal, or the next request.
+    response.once('finish', () => request.removeAllListeners('data').removeAllListeners('readable').resume());
+    void answer(request, response);
+  });
   await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
     const cause = error.code === 'EADDRINUSE' ? 'the port is in use; choose another with --port' : messageOf(error);
     throw new UsageError(`cannot listen on ${host}:${port}: ${cause}`);

@@ -67,7 +67,7 @@ function withCredentialsOf(url: URL, headers: Headers): Headers {
   return headers;
 }
 
-async function readUpTo({ body }: Response, maxBytes: number, host: string): Promise<Buffer> {
+async function readUpTo({ body }: Response, maxBytes: number, host: string): Promise<Buffer<ArrayBuffer>> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of body ?? []) {

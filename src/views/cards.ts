@@ -109,10 +109,19 @@ export function cardsAt(store: ViewStore, org: string, rows: CardRow[]): Card[] 
 }
 
 export function cardById(store: ViewStore, org: string, id: string): Card | null {
-  const high = Number.parseInt(id.slice(0, 8), 16) | 0;
-  const low = Number.parseInt(id.slice(8), 16) | 0;
-  const [card] = cardJournal.find(store, org, (cells, at) => cells[at + ID] === high && cells[at + ID + 1] === low);
-  return card ?? null;
+  return cardsWithIds(store, org, [id])[0] ?? null;
+}
+
+/** In the order of the ids, without those that no card has. */
+export function cardsWithIds(store: ViewStore, org: string, given: string[]): Card[] {
+  const ids = new Set(given.map((id) => id.toLowerCase()));
+  const highs = new Set([...ids].map((id) => Number.parseInt(id.slice(0, 8), 16) | 0));
+  const found = new Map<string, Card>();
+  for (const card of cardJournal.find(store, org, (cells, at) => highs.has(cells[at + ID] as number))) {
+    if (ids.has(card.id) && !found.has(card.id)) found.set(card.id, card);
+    if (found.size === ids.size) break;
+  }
+  return [...ids].flatMap((id) => found.get(id) ?? []);
 }
 
 function bestFirst(a: CardRow, b: CardRow): number {

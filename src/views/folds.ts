@@ -1,7 +1,7 @@
 import { cardJournal } from './cards.js';
 import { countFold, rejectionFold } from './counts.js';
 import { MAP_SHELVES } from './map.js';
-import { deliveryShelf, healthShelf, importShelf, inForceShelf, killShelf, spendShelf } from './shelves.js';
+import { batchShelf, deliveryShelf, healthShelf, importShelf, inForceShelf, killShelf, spendShelf } from './shelves.js';
 import { verdictFold } from './verdicts.js';
 import type { Fold } from './view-store.js';
 
@@ -14,6 +14,7 @@ export const FOLDS: Fold[] = [
   killShelf,
   inForceShelf,
   importShelf,
+  batchShelf,
   spendShelf,
   deliveryShelf,
   healthShelf,

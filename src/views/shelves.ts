@@ -1,4 +1,4 @@
-import { control, deliveryReports, imports, kills, llmSpend, sourceHealth } from '../../topology/topics.js';
+import { batches, control, deliveryReports, imports, kills, llmSpend, sourceHealth } from '../../topology/topics.js';
 import { applyPolicy, configure, retain } from '../control/orders.js';
 import { Shelf } from './shelf.js';
 
@@ -18,3 +18,5 @@ export const deliveryShelf = new Shelf('deliveries', deliveryReports, ({ org, na
 export const importShelf = new Shelf('imports', imports, ({ id }) => [id]);
 
 export const healthShelf = new Shelf('health', sourceHealth, ({ org, source }) => [org, source]);
+
+export const batchShelf = new Shelf('batches', batches, ({ id }) => [id]);

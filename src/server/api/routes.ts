@@ -1,0 +1,28 @@
+import { board, card, cardsById, decide, decideMany, readmit } from './board.js';
+import { kills, orgs, stats, timeline, verdicts, why } from './history.js';
+import type { Operation } from './operation.js';
+import { curateSource, mayScan, sources } from './sources.js';
+
+/** The calls that take and give JSON, by method and path. The first that matches a request answers it. */
+export const ROUTES = {
+  'GET /api/board': board,
+  'GET /api/cards': cardsById,
+  'GET /api/cards/{id}': card,
+  'POST /api/decisions': decide,
+  'POST /api/decisions/bulk': decideMany,
+  'POST /api/readmissions': readmit,
+  'GET /api/why': why,
+  'GET /api/verdicts': verdicts,
+  'GET /api/stats': stats,
+  'GET /api/timeline': timeline,
+  'GET /api/kills': kills,
+  'GET /api/sources': sources,
+  'POST /api/sources/curation': curateSource,
+  'POST /api/may-scan': mayScan,
+  'GET /api/orgs': orgs,
+};
+
+export const ROUTE_LIST = Object.entries<Operation>(ROUTES).map(([route, operation]) => {
+  const [method, path] = route.split(' ') as ['GET' | 'POST', string];
+  return { method, path, operation };
+});
