@@ -57,7 +57,7 @@ export function timeMs(text: string): number {
   const [, count, unit] = /^(\d+)([hd])$/.exec(text) ?? [];
   if (count) return Date.now() - Number(count) * (unit === 'h' ? HOUR_MS : DAY_MS);
   try {
-    const ms = readTime('the time', text);
+    const ms = readTime('It', text);
     if (ms !== null) return ms;
   } catch (error) {
     throw new InvalidArgumentError(`${messageOf(error)}, or like 7d or 12h.`);

@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Help } from 'commander';
 import { packageVersion } from '../runtime/package-root.js';
 import { addAnalyze } from './commands/analyze.js';
 import { addBoard } from './commands/board.js';
@@ -46,7 +46,7 @@ export function buildProgram(): Command {
     .description('One card per real thing: drops duplicates and dead sources before any LLM money is spent.')
     .version(packageVersion())
     .exitOverride()
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm })
     .showHelpAfterError('(add --help for the options and examples)')
     .addHelpText(
       'after',
@@ -59,4 +59,9 @@ export function buildProgram(): Command {
   addGlobalOptions(program);
   for (const add of COMMANDS) add(program);
   return program;
+}
+
+/** Without "[options]", the list is narrow enough for its descriptions to be wrapped at 80 columns. */
+function subcommandTerm(command: Command): string {
+  return new Help().subcommandTerm(command).replace(' [options]', '');
 }

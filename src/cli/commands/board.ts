@@ -101,9 +101,9 @@ function columnsFor(cards: BoardCard[], { all, statuses }: BoardQuery): Column<B
     ...(all || statuses ? [status] : []),
     ...(cards.some(({ analysis }) => analysis) ? [score] : []),
     { head: 'sources', cell: ({ sources }) => sources.length, isRight: true },
-    { head: 'last seen', cell: ({ lastSeenAt }) => lastSeenAt.slice(0, 10) },
+    { head: 'last seen', cell: ({ lastSeenAt }) => lastSeenAt.slice(0, 10), isExpendable: true },
     { head: 'title', cell: titleOf, isFlexible: true },
-    { head: 'link', cell: ({ url, repo }) => url ?? repo, isFlexible: true },
+    { head: 'link', cell: ({ url, repo }) => url ?? repo, mayGoBelow: true },
   ];
 }
 

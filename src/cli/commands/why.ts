@@ -27,11 +27,10 @@ export function addWhy(program: Command): void {
 function summaryOf({ subject, card, kill, hasMore, verdicts }: Explanation): string[] {
   const lines = [subject];
   if (card) {
-    const whose = card.subject === subject ? 'Card' : `Merged into ${card.subject}, card`;
+    if (card.subject !== subject) lines.push(`Merged into ${card.subject}.`);
+    const stale = card.status === 'pending' && card.isStale ? ', and hidden as stale' : '';
     const seen = `${plural(card.sightingCount, 'sighting')} from ${plural(card.sources.length, 'source')}`;
-    lines.push(
-      `${whose} ${card.id}: ${card.status}${card.status === 'pending' && card.isStale ? ', and hidden as stale' : ''}; ${seen}.`,
-    );
+    lines.push(`Card ${card.id}: ${card.status}${stale}; ${seen}.`);
     if (card.analysis?.brief) lines.push(`Brief: ${card.analysis.brief}`);
     if (card.looksLikeKilled.length > 0) lines.push('It looks like these killed ones:');
     for (const { subject, reason, shared } of card.looksLikeKilled)
@@ -49,19 +48,17 @@ function linesOf(verdict: ExplainedVerdict): string[] {
   const { at, kind, outcome, gate, reason, source, url, title, matched, earlier, until } = verdict;
   const what = { signal: `signal from ${source}`, source: `scan request for ${source}`, decision: 'decision' }[kind];
   const result = gate ? `dropped by ${gate}` : kind === 'decision' && outcome === 'dropped' ? 'ignored' : outcome;
-  const lines = [`${minute(at)}  ${what}: ${result}${reason ? ` (${reason})` : ''}`];
-  const detail = (text: string) => lines.push(`${' '.repeat(18)}${text}`);
-  if (kind === 'signal') detail([title, url].filter(Boolean).join('  '));
+  const lines = [`${minute(at)}  ${what}: ${result}${reason && !gate ? ` (${reason})` : ''}`];
+  const details = (indent: number, ...texts: (string | null)[]) =>
+    lines.push(...texts.flatMap((text) => (text ? `${' '.repeat(indent)}${text}` : [])));
+  if (kind === 'signal') details(4, title, url);
+  if (gate && reason) details(4, `Because ${reason}.`);
   if (matched) {
-    const isSame = earlier?.url === url && earlier.title === title;
-    const about =
-      earlier?.kind === 'decision'
-        ? earlier.reason
-        : isSame
-          ? earlier.source
-          : [earlier?.source, earlier?.title, earlier?.url].filter(Boolean).join('  ');
-    detail(`matched ${minute(matched.at)}${about ? `  ${about}` : ''}`);
+    const about = earlier?.kind === 'decision' ? earlier.reason : earlier?.source && `from ${earlier.source}`;
+    details(4, `Matched ${minute(matched.at)}${about ? `, ${about}` : ''}`);
+    if (earlier?.kind === 'signal')
+      details(6, earlier.title === title ? null : earlier.title, earlier.url === url ? null : earlier.url);
   }
-  if (until) detail(`blocked until ${endOf(until)}`);
+  if (until) details(4, `Blocked until ${endOf(until)}`);
   return lines;
 }
