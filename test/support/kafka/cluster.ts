@@ -15,6 +15,8 @@ interface ClusterOptions {
   settings?(node: { port: number; controllerPort: number }): Record<string, string | number>;
   /** More arguments for `kafka-storage format`. */
   format?: string[];
+  /** In place of the flags that keep the broker small, at the cost of its speed. */
+  javaFlags?: string[];
 }
 
 export interface KafkaNode {
@@ -25,14 +27,14 @@ export interface KafkaNode {
 }
 
 /** The arguments that give `java` Kafka's broker and clients. */
-export async function javaWithKafka() {
-  const jars = `${await built('kafka', KAFKA_VERSION, [COPY_JARS])}/dependency/*`;
-  return [...JAVA_FLAGS, '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn', '-cp', jars];
+export async function javaWithKafka(flags = JAVA_FLAGS, project = 'kafka') {
+  const jars = `${await built(project, KAFKA_VERSION, [COPY_JARS])}/dependency/*`;
+  return [...flags, '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn', '-cp', jars];
 }
 
 /** Real Apache Kafka on loopback, from Apache's Maven artifacts. Most tests want the shared broker instead. */
-export async function startCluster({ nodes: count = 1, settings, format = [] }: ClusterOptions = {}) {
-  const java = await javaWithKafka();
+export async function startCluster({ nodes: count = 1, settings, format = [], javaFlags }: ClusterOptions = {}) {
+  const java = await javaWithKafka(javaFlags);
   const readiness = '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info';
   const home = mkdtempSync(join(tmpdir(), 'sluice-kafka-'));
   const ports = await freePorts(count * 2);

@@ -2,7 +2,7 @@ import { execFile, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 
 export const run = promisify(execFile);
@@ -16,13 +16,13 @@ export function hasJavaAndMaven() {
   return ['java', 'mvn'].every((program) => spawnSync('sh', ['-c', `command -v ${program}`]).status === 0);
 }
 
-/** Builds a Maven project of test/fixtures once for each machine, and gives its `target` folder. */
+/** Builds a Maven project, given as its folder or its name in test/fixtures, once for each machine, and gives its `target` folder. */
 export async function built(project: string, version: string, goal: string[]) {
-  const home = join(CACHE, `${project}-${version}`);
+  const home = join(CACHE, `${basename(project)}-${version}`);
   if (!existsSync(home)) {
     mkdirSync(CACHE, { recursive: true });
     const draft = mkdtempSync(`${home}-`);
-    cpSync(join(import.meta.dirname, '../../fixtures', project), draft, { recursive: true });
+    cpSync(resolve(import.meta.dirname, '../../fixtures', project), draft, { recursive: true });
     await run('mvn', ['-B', '-q', `-Dserver.version=${version}`, ...goal], { cwd: draft, maxBuffer: 1 << 26 });
     if (existsSync(home)) rmSync(draft, { recursive: true });
     else renameSync(draft, home);
