@@ -1,5 +1,6 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { applyPolicy, tick } from '../../src/control/orders.js';
+import { WindowSegment } from '../../src/runtime/state/window-segment.js';
 import { Policy, PRESETS } from '../../topology/policies.js';
 import { decision, NEWS, RETOLD, STORY, signal, WIDGET } from '../board/rows.js';
 import { Pipeline } from '../support/pipeline.js';
@@ -77,6 +78,17 @@ describe('titles alone', () => {
   ])('do not merge across %s, except under classic', async (_, ...rows) => {
     expect(await gateOf(rows)).toBeNull();
     expect(await gateOf(rows, PRESETS.classic)).toBe('near-duplicate');
+  });
+});
+
+describe('one title on many repos', () => {
+  it('leaves board-dedup no more passes of one key to walk than one repo does', async () => {
+    const add = vi.spyOn(WindowSegment.prototype, 'add');
+    await gateOf(Array.from({ length: 50 }, (_, n) => signal(0, `${WIDGET}-${n}`, STORY)));
+    const passes = add.mock.calls.map(([{ key }], call) => [key, add.mock.contexts[call]]);
+    add.mockRestore();
+    const copies = passes.map(([key, window]) => passes.filter((pass) => pass[0] === key && pass[1] === window).length);
+    expect(Math.max(...copies)).toBe(1);
   });
 });
 

@@ -189,7 +189,7 @@ export class Model {
         (pass) => fingerprint || !(this.areOtherRepos(pass, identity) || this.areOtherRepos(pass.thing, identity)),
       );
     const ofItsRepo = fingerprint || !titleGuards.enabled ? [] : same.filter(({ repo }) => repo === identity.repo);
-    const found = nearest(ofItsRepo, at) ?? nearest(same, at);
+    const found = nearest(ofItsRepo, at) ?? same[0];
     if (!found) this.passes.push({ gate: 'board-dedup', key, at, thing, repo: identity.repo });
     return found?.thing;
   }

@@ -31,7 +31,9 @@ export const boardDedup: TriageGate = {
       return { ...drop, until: (day + 1) * DAY_MS, merges: isMergeable(subject) };
     }
     memory.note(arrival, task, own, subject.id);
-    if (repo) memory.note(arrival, task, keyIn(ANY_REPO), subject.id);
+    // Only the day's first: a window walks all the passes of a key, and any number of repos may share a title.
+    const ofAnyRepo = repo && keyIn(ANY_REPO);
+    if (ofAnyRepo && !memory.find(arrival, task, ofAnyRepo)) memory.note(arrival, task, ofAnyRepo, subject.id);
     return null;
   },
 };
