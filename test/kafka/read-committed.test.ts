@@ -109,8 +109,8 @@ describe.skipIf(!hasKafka)('reading what others wrote to Kafka', () => {
       topic: `${prefix}in`,
       partitions: [{ partition: 0, offset: '2' }],
     });
-    expect(await readTexts(log, 'in')).toEqual(['c']);
-    expect(warnings).toEqual([{ topic: `${prefix}in`, partition: 0, from: 0, start: 2 }]);
+    expect(await readTexts(log, 'in', 0, 1)).toEqual(['c']);
+    expect(warnings).toEqual([{ topic: `${prefix}in`, partition: 0, from: 1, start: 2 }]);
   });
 
   it("keeps a producer's clock and headers out of the way", async () => {

@@ -103,8 +103,8 @@ it.skipIf(!canStartKafka)(
       }
     } finally {
       isFlowing = false;
+      await flow;
     }
-    await flow;
     await drain();
 
     // First the stores that lived through it all, then stores built from the changelogs alone.
