@@ -26,11 +26,17 @@ function boundedCollection(schema: Avro.Schema, options: Partial<Avro.ForSchemaO
   const kind = typeof schema === 'object' && 'type' in schema ? schema.type : null;
   if (kind !== 'array' && kind !== 'map') return undefined;
   const type = new (kind === 'array' ? avsc().types.ArrayType : avsc().types.MapType)(schema, options);
-  const { itemsType, valuesType } = type as unknown as { itemsType: Readable; valuesType: Readable };
-  const read =
-    kind === 'array'
-      ? (tap: Tap) => readBlocks(tap, () => itemsType._read(tap))
-      : (tap: Tap) => Object.fromEntries(readBlocks(tap, () => [readString(tap, ''), valuesType._read(tap)] as const));
+  const read = kind === 'array' ? readArray : readMap;
   // avsc freezes its types, so the bounded reader goes on an object in front of one.
-  return Object.create(type, { _read: { value: read } });
+  return Object.create(type, { _read: { value: read }, _skip: { value: read } });
+}
+
+// avsc also calls these on a resolver, whose items are those of the schema that wrote them.
+
+function readArray(this: { itemsType: Readable }, tap: Tap): unknown[] {
+  return readBlocks(tap, () => this.itemsType._read(tap));
+}
+
+function readMap(this: { valuesType: Readable }, tap: Tap): object {
+  return Object.fromEntries(readBlocks(tap, () => [readString(tap, ''), this.valuesType._read(tap)] as const));
 }
