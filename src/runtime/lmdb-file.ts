@@ -1,23 +1,35 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, linkSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, mkdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { open, type RootDatabase } from 'lmdb';
 
 const MOST_READERS = 512;
 /** A cache line for each reader, after a short header. */
 const LOCK_FILE_BYTES = (MOST_READERS + 64) * 64;
+const HEADER_BYTES = 2 * 4096;
 
 /** Opens or creates a database that processes share. A commit is on disk before any reader can see it. */
 export function openLmdb(path: string): RootDatabase {
   mkdirSync(dirname(path), { recursive: true });
   reserve(`${path}-lock`);
-  return open({ path, noSubdir: true, overlappingSync: false, maxReaders: MOST_READERS });
+  const isNew = sizeOf(path) === 0;
+  try {
+    return open({ path, noSubdir: true, overlappingSync: false, maxReaders: MOST_READERS });
+  } catch (error) {
+    // A full disk may have taken half of the header, which would pass for damage ever after.
+    if (isNew && sizeOf(path) > 0 && sizeOf(path) < HEADER_BYTES) truncateSync(path);
+    throw error;
+  }
+}
+
+function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
 }
 
 /** How much of the database its file holds, from 0 to 1. Reading a page past the file's end kills the process. */
 export function shareOnDisk(root: RootDatabase, path: string): number {
   const { lastPageNumber, pageSize } = root.getStats() as { lastPageNumber: number; pageSize: number };
-  return Math.min(1, statSync(path).size / ((lastPageNumber + 1) * pageSize));
+  return Math.min(1, sizeOf(path) / ((lastPageNumber + 1) * pageSize));
 }
 
 /**

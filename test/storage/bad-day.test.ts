@@ -23,18 +23,24 @@ function filesIn(folder: string, pattern: RegExp) {
 describe.skipIf(process.platform === 'win32')('a disk with no room', () => {
   it('gives a clear error wherever it strikes, and the same command then finishes the work', async () => {
     const cli = commandLine();
-    const events = [...signals(0, 4000), ...signals(0, 100)];
-    await cli.run('run', cli.file('first.jsonl', [...signals(9000, 1), kill('acme/tool-1')]));
-    const args = ['run', cli.file('many.jsonl', events)];
-    const causes = new Set<string>();
-    // No file may grow past so many blocks. The limit is raised until the run gets through.
-    for (let blocks = 8; ; blocks *= 3) {
-      const script = `ulimit -f ${blocks}; exec "$@"`;
-      const { status, stderr } = spawnSync('sh', ['-c', script, 'sh', process.execPath, BIN, ...args], {
+    const events = [...signals(0, 2000), ...signals(0, 100)];
+    // No file may grow past so many blocks.
+    const limited = (blocks: number, ...args: string[]) =>
+      spawnSync('sh', ['-c', `ulimit -f ${blocks}; exec "$@"`, 'sh', process.execPath, BIN, ...args], {
         cwd: cli.folder,
         encoding: 'utf8',
         timeout: 30_000,
       });
+    // The first fails at the lock file. The second finds one, and fails half way through the index's header.
+    expect(limited(4, 'stats').stderr).toContain('disk is full');
+    writeFileSync(join(cli.folder, '.sluice/log/index.mdb-lock'), Buffer.alloc(64 * 1024));
+    expect(limited(4, 'stats').stderr).toContain('disk is full');
+    await cli.run('run', cli.file('first.jsonl', [...signals(9000, 1), kill('acme/tool-1')]));
+    const args = ['run', cli.file('many.jsonl', events)];
+    const causes = new Set<string>();
+    // The limit is raised until the run gets through.
+    for (let blocks = 8; ; blocks *= 4) {
+      const { status, stderr } = limited(blocks, ...args);
       if (status === 0) break;
       expect(stderr).toMatch(/sluice: cannot .*disk is full.*make room/m);
       expect(stderr).not.toMatch(/^\s+at /m);
@@ -43,7 +49,7 @@ describe.skipIf(process.platform === 'win32')('a disk with no room', () => {
     }
     expect(causes.size).toBeGreaterThan(1);
     const [{ signals: funnel }] = await cli.json('stats');
-    expect(funnel).toMatchObject({ in: 4101, dropped: { 'kill-list': 2, 'ingest-dedup': 99 }, queued: 4000 });
+    expect(funnel).toMatchObject({ in: 2101, dropped: { 'kill-list': 2, 'ingest-dedup': 99 }, queued: 2000 });
   });
 });
 
@@ -62,15 +68,15 @@ describe('local state', () => {
   ])('heals when it is found %s', async (_, pattern, harm) => {
     const data = scratch();
     const first = await open({ data, now });
-    await first.run({ events: [...signals(0, 2000), kill('acme/tool-1')] });
+    await first.run({ events: [...signals(0, 1000), kill('acme/tool-1')] });
     const before = await outlook(first);
     await first.close();
     for (const path of filesIn(join(data, 'state'), pattern)) harm(path);
 
     const sluice = await open({ data, now });
     expect(await outlook(sluice)).toEqual(before);
-    const { signals: funnel } = await sluice.run({ events: signals(0, 2000, 'other') });
-    expect(funnel).toMatchObject({ dropped: { 'kill-list': 1, session: 1999 }, queued: 0 });
+    const { signals: funnel } = await sluice.run({ events: signals(0, 1000, 'other') });
+    expect(funnel).toMatchObject({ dropped: { 'kill-list': 1, session: 999 }, queued: 0 });
   });
 
   it('heals when it is deleted under a follower', async () => {
@@ -113,10 +119,11 @@ describe('a data folder', () => {
   it.each<[string, (index: string) => void]>([
     ['is something else', (index) => writeFileSync(index, 'not what was written')],
     ['is cut short', (index) => truncateSync(index, 8192)],
+    ['is gone', rmSync],
   ])('is refused, never started afresh, if its index %s', async (_, harm) => {
     const data = scratch();
     const sluice = await open({ data });
-    await sluice.run({ events: signals(0, 5) });
+    await sluice.run({ events: signals(0, 500) });
     await sluice.close();
     harm(join(data, 'log/index.mdb'));
     await expect(open({ data })).rejects.toThrow(/^cannot read the log in .*sluice restore/);

@@ -1,4 +1,4 @@
-import { closeSync, fsyncSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, opendirSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 
@@ -31,6 +31,13 @@ export class BatchFiles {
 
   remove(name: string): void {
     rmSync(join(this.folder, name), { force: true });
+  }
+
+  isEmpty(): boolean {
+    const folder = opendirSync(this.folder);
+    const first = folder.readSync();
+    folder.closeSync();
+    return first === null;
   }
 
   list(): { name: string; topic: string; base: number }[] {

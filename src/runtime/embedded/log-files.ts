@@ -50,11 +50,14 @@ export class LogFiles {
     let root: RootDatabase | undefined;
     try {
       mkdirSync(this.batchFiles.folder, { recursive: true });
+      const hasBatches = !this.batchFiles.isEmpty();
       this.root = root = openLmdb(join(folder, INDEX_FILE));
       if (shareOnDisk(root, join(folder, INDEX_FILE)) < LEAST_SHARE_ON_DISK)
         throw this.damage('its index is cut short');
       this.notes = root.openDB({ name: 'notes' });
       const version = this.note<number>('format');
+      // To start afresh would be to sweep those batches away as strays.
+      if (version === undefined && hasBatches) throw this.damage('its index is gone');
       if (version === undefined) this.setNote('format', FORMAT_VERSION);
       else refuseNewerFormat(version, `the log in ${folder}`);
       this.batches = root.openDB({ name: 'batches' });
