@@ -14,6 +14,7 @@ const WAIT_MS = 200;
 interface Checkpoint {
   /** The store holds the changelog below this offset. */
   offset: number;
+  /** When it was last level with the changelog, or empty. */
   savedAtMs: number;
 }
 
@@ -22,8 +23,8 @@ export function offsetsChange(offsets: Offsets): Change {
 }
 
 /** Goes into the same atomic write as the changes that it covers. */
-export function checkpointChange(offset: number): Change {
-  return { key: CHECKPOINT_KEY, value: toJson({ offset, savedAtMs: Date.now() } satisfies Checkpoint) };
+export function checkpointChange(offset: number, savedAtMs = Date.now()): Change {
+  return { key: CHECKPOINT_KEY, value: toJson({ offset, savedAtMs } satisfies Checkpoint) };
 }
 
 export interface Restoration {
@@ -40,7 +41,7 @@ export async function restore(restoration: Restoration): Promise<{ store: KeyVal
   const { stage, partition, reader, environment, stop } = restoration;
   const topic = stage.changelog.name;
   const end = (await environment.log.ends([topic]))[topic]?.[partition] ?? 0;
-  const { store, offset: start } = await openTrusted(restoration, end);
+  const { store, offset: start, savedAtMs } = await openTrusted(restoration, end);
   let writing = Promise.resolve();
   try {
     for (let from = start; from < end; ) {
@@ -48,7 +49,7 @@ export async function restore(restoration: Restoration): Promise<{ store: KeyVal
       from = page.next;
       await writing;
       const changes = page.records.filter((record): record is typeof record & Change => record.key !== null);
-      writing = store.write([...changes, checkpointChange(from)]);
+      writing = store.write([...changes, checkpointChange(from, from < end ? savedAtMs : Date.now())]);
       writing.catch(() => {});
       environment.observe({ type: 'restoring', stage: stage.name, partition, done: from - start, total: end - start });
     }
@@ -69,10 +70,10 @@ async function openTrusted({ home, stage, partition, environment }: Restoration,
   try {
     store = await home.open();
     const [saved] = await store.get([CHECKPOINT_KEY]);
-    if (!saved) return { store, offset: 0 };
+    if (!saved) return { store, offset: 0, savedAtMs: Date.now() };
     const { offset, savedAtMs } = fromJson<Checkpoint>(saved);
     const isStale = Date.now() - savedAtMs > environment.log.tombstoneRetentionMs;
-    if (offset <= end && !isStale) return { store, offset };
+    if (offset <= end && !isStale) return { store, offset, savedAtMs };
     cause = isStale ? 'it has been away too long' : 'it is ahead of the log';
   } catch (error) {
     if (error instanceof UsageError) {
@@ -84,5 +85,5 @@ async function openTrusted({ home, stage, partition, environment }: Restoration,
   environment.logger.info({ stage: stage.name, partition, cause }, 'rebuilding a local store');
   await store?.close().catch(() => {});
   home.wipe();
-  return { store: await home.open(), offset: 0 };
+  return { store: await home.open(), offset: 0, savedAtMs: Date.now() };
 }
