@@ -15,6 +15,9 @@ export function defineStage({ name, inputs, outputs, stores, services = [] }: St
     });
   const answers = services.length > 0 ? answersInput(name, services) : null;
   const withReroutes = (topics: Topic[] = []) => topics.flatMap((each) => [each, reroutes.get(each) ?? []].flat());
+  const allStores = answers ? [...stores, ...callStores] : stores;
+  const twin = allStores.find((store) => allStores.some((other) => other !== store && other.name === store.name));
+  if (twin) throw new Error(`the stage ${name} has two stores named ${twin.name}`);
   return {
     name,
     inputs: [...inputs, ...rerouted, ...(answers ? [answers] : [])].map((each) => ({
@@ -22,7 +25,7 @@ export function defineStage({ name, inputs, outputs, stores, services = [] }: St
       trails: withReroutes(each.trails),
     })),
     outputs: [...outputs, ...reroutes.values(), deadLetters, receipts],
-    stores: answers ? [...stores, ...callStores] : stores,
+    stores: allStores,
     services,
     changelog: { name: `${name}-changelog`, isBroadcast: false, isCompacted: true },
     answers: answers?.topic ?? null,

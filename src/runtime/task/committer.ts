@@ -55,6 +55,7 @@ export class Committer {
   }
 
   readonly emit = <Event>(topic: Topic<Event>, event: Event): void => this.outbox.add(topic, event);
+  readonly retract = <Event>(topic: Topic<Event>, event: Event): void => this.outbox.retract(topic, event);
   readonly count = (org: string, name: string, at: number, amount: number): void =>
     this.tally.add(org, name, at, amount);
 

@@ -30,7 +30,12 @@ export class Consumer {
     const { state, sink, partitioner, partition } = parts;
     const fail = ({ event, from }: Item, error: unknown) =>
       this.deadLetter(from, `the step failed: ${messageOf(error)}`, JSON.stringify(event));
-    this.processor = new Processor(state, { emit: sink.emit, count: sink.count, fail }, partitioner, partition);
+    this.processor = new Processor(
+      state,
+      { emit: sink.emit, retract: sink.retract, count: sink.count, fail },
+      partitioner,
+      partition,
+    );
   }
 
   /** The wire must be prepared to read the records. */

@@ -11,6 +11,8 @@ import { addPendingCall } from './pending-calls.js';
 /** Takes what finished steps produce. */
 export interface Sink {
   emit<Event>(topic: Topic<Event>, event: Event): void;
+  /** For a sink whose `emit` may throw: takes back the latest event, so that the step can still be undone. */
+  retract?<Event>(topic: Topic<Event>, event: Event): void;
   count(org: string, name: string, at: number, amount: number): void;
   /** A step threw. Steps are pure, so it always would: the event is set aside. */
   fail(item: Item, error: unknown): void;
@@ -19,6 +21,11 @@ export interface Sink {
 export interface Item<Event = unknown> {
   event: Event;
   from: Position;
+}
+
+/** Stands for an event whose `prepare` threw. */
+class Unprepared {
+  constructor(readonly error: unknown) {}
 }
 
 /** Runs steps on one task's state, each wholly or not at all. It knows no log, so replay runs it too. */
@@ -42,7 +49,13 @@ export class Processor implements Task {
 
   async process(input: Input, items: Item[]): Promise<void> {
     const { prepare } = input;
-    const events = items.map(({ event }) => (prepare ? prepare(event, this.want) : event));
+    const events = items.map(({ event }) => {
+      try {
+        return prepare ? prepare(event, this.want) : event;
+      } catch (error) {
+        return new Unprepared(error);
+      }
+    });
     if (prepare) await this.state.load();
     for (let next = this.stepFrom(0, input, items, events); next < items.length; ) {
       await this.state.load();
@@ -56,12 +69,19 @@ export class Processor implements Task {
     for (let index = first; index < items.length; index++) {
       const item = items[index] as Item;
       this.from = item.from;
+      const event = events[index];
+      if (event instanceof Unprepared) {
+        this.sink.fail(item, event.error);
+        continue;
+      }
       try {
-        input.step(events[index], this, item.from);
+        input.step(event, this, item.from);
+        this.send();
       } catch (error) {
         this.undo();
         if (error === NOT_LOADED) return index;
-        input.recover?.(events[index], this);
+        input.recover?.(event, this);
+        this.send();
         this.sink.fail(item, error);
       }
       this.keep();
@@ -69,11 +89,27 @@ export class Processor implements Task {
     return items.length;
   }
 
+  /** An event that is too large, or does not fit its schema, fails its step and not the task. */
+  private send(): void {
+    let sent = 0;
+    try {
+      for (const { topic, event } of this.emitted) {
+        // A coalesced event replaces an earlier one, which could not be undone.
+        if (!topic.isCoalesced) this.sink.emit(topic, event);
+        sent++;
+      }
+    } catch (error) {
+      for (const { topic, event } of this.emitted.slice(0, sent).reverse())
+        if (!topic.isCoalesced) this.sink.retract?.(topic, event);
+      throw error;
+    }
+  }
+
   private keep(): void {
     for (const { cache, key } of this.written) cache.markChanged(key);
     for (const { cache, scope, number, entry } of this.appended) cache.add(scope, number, entry);
     for (const { cache, expiry } of this.expired) cache.expire(expiry);
-    for (const { topic, event } of this.emitted) this.sink.emit(topic, event);
+    for (const { topic, event } of this.emitted) if (topic.isCoalesced) this.sink.emit(topic, event);
     for (const { org, name, at, amount } of this.counted) this.sink.count(org, name, at, amount);
     this.forget();
   }

@@ -24,16 +24,15 @@ export class Outbox {
   /** Throws `BadEvent`, and adds nothing, if the event is larger than `maxBytes`. */
   add<Event>(topic: Topic<Event>, event: Event, maxBytes = MAX_RECORD_BYTES): void {
     const route = topic.route?.(event);
-    const partition = topic.isBroadcast ? 0 : route === undefined ? this.ownPartition : this.partitioner.of(route);
-    let lanes = this.lanes.get(topic);
-    if (!lanes) {
-      lanes = [];
-      this.lanes.set(topic, lanes);
-    }
-    lanes[partition] ??= new Lane(topic, partition, this.wire.headerOf(topic));
+    const lane = this.laneOf(topic, route);
     const key = topic.key?.(event) ?? route ?? null;
-    if (topic.isCoalesced) lanes[partition].latest.set(key, event);
-    else this.bytes += lanes[partition].add(event, key, maxBytes);
+    if (topic.isCoalesced) lane.latest.set(key, event);
+    else this.bytes += lane.add(event, key, maxBytes);
+  }
+
+  /** Takes back the event that was added last. */
+  retract<Event>(topic: Topic<Event>, event: Event): void {
+    this.bytes -= this.laneOf(topic, topic.route?.(event)).retract(event);
   }
 
   take(): Write[] {
@@ -42,6 +41,17 @@ export class Outbox {
       .flat()
       .map((lane) => lane.take())
       .filter((write) => write.records.length > 0);
+  }
+
+  private laneOf(topic: Topic, route: string | undefined): Lane {
+    const partition = topic.isBroadcast ? 0 : route === undefined ? this.ownPartition : this.partitioner.of(route);
+    let lanes = this.lanes.get(topic);
+    if (!lanes) {
+      lanes = [];
+      this.lanes.set(topic, lanes);
+    }
+    lanes[partition] ??= new Lane(topic, partition, this.wire.headerOf(topic));
+    return lanes[partition];
   }
 }
 
@@ -75,6 +85,14 @@ class Lane {
     }
     this.end += size;
     if (!this.topic.isPacked) this.cut(key);
+    return size;
+  }
+
+  retract(event: unknown): number {
+    const size = this.codec.write(event, Buffer.alloc(0), 0, this.header);
+    this.cut(null);
+    const { key, value } = this.records.pop() as NewRecord & { value: Buffer };
+    if (value.length > size) this.records.push({ key, value: value.subarray(0, -size) });
     return size;
   }
 
