@@ -2,6 +2,7 @@ import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import type { z } from 'zod';
 import { board, decide, readmit } from '../server/api/board.js';
 import { kills, stats, why } from '../server/api/history.js';
+import { build, cancelBuild, estimateBuild, map, review, startBuild } from '../server/api/map.js';
 import type { Operation } from '../server/api/operation.js';
 import { curateSource, sources } from '../server/api/sources.js';
 
@@ -37,4 +38,10 @@ export const TOOLS: Record<string, Tool> = {
   curate_source: writing(curateSource),
   stats: reading(stats),
   kills: reading(brief(kills, { limit: 25 })),
+  map_estimate: reading(estimateBuild),
+  map_build: writing(startBuild, { openWorldHint: true }),
+  map_status: reading(build),
+  map_cancel: writing(cancelBuild),
+  map_show: reading(brief(map, { limit: 15 })),
+  map_review: writing(review),
 };

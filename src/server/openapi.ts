@@ -85,6 +85,15 @@ export function openApiDocument(): object {
       path,
       callOf(method, path, operation),
     ]),
+    [
+      'GET',
+      '/api/map/builds/{id}/progress',
+      streamOf(
+        'Stream a `progress` event with the build whenever it moves on, until it ends.',
+        { name: 'id', in: 'path', required: true, ...TEXT },
+        ORG,
+      ),
+    ],
     ['GET', '/api/changes', streamOf('Stream a `changed` event whenever queries may have new answers.')],
     [
       'GET',

@@ -4,6 +4,7 @@ import { BoardPage } from './board/page.js';
 import { Header } from './header.js';
 import { Help } from './help.js';
 import { useKeys } from './keys.js';
+import { MapPage } from './map/page.js';
 import { FunnelPage } from './pages/funnel.js';
 import { KillsPage } from './pages/kills.js';
 import { SignIn } from './pages/sign-in.js';
@@ -17,6 +18,7 @@ const PAGES = [
   { name: 'board', title: 'Board', View: BoardPage },
   { name: 'funnel', title: 'Funnel', View: FunnelPage },
   { name: 'sources', title: 'Sources', View: SourcesPage },
+  { name: 'map', title: 'Map', View: MapPage },
   { name: 'kills', title: 'Kills', View: KillsPage },
   { name: 'why', title: 'Why', View: WhyPage },
 ] as const;

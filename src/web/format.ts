@@ -28,9 +28,9 @@ export function safeLink(url: string | null | undefined): string | null {
   return url && /^https?:\/\//i.test(url) && URL.canParse(url) ? url : null;
 }
 
-export function listOf(text: string): string[] {
+export function listOf(text: string, separator = /,/): string[] {
   return text
-    .split(/[,\n]/)
+    .split(separator)
     .map((item) => item.trim())
     .filter(Boolean);
 }

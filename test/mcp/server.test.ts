@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { commandLine } from '../support/cli.js';
 import { mcpClient } from '../support/mcp.js';
-import { posts } from '../support/service.js';
+import { posts, until } from '../support/service.js';
+import { heldMapConfig } from '../support/source-map.js';
 
 test('a client reads the board, kills a card, and hears why its next signal was dropped', async () => {
   const cli = commandLine();
@@ -26,6 +27,21 @@ test('a client reads the board, kills a card, and hears why its next signal was 
 
   await expect(use('decide', { subject: 'typo', decision: 'KILL' })).rejects.toThrow('is not a card id');
   await expect(use('board', { limit: 0 })).rejects.toThrow('limit');
+});
+
+test('a build gives its id at once, and goes on while the client asks after it', async () => {
+  const cli = commandLine();
+  const { text, release, candidates } = await heldMapConfig();
+  cli.file('sluice.yaml', text);
+  const { use } = await mcpClient(cli.folder);
+  const { id } = await use('map_build', { candidates });
+  await until(async () => expect(await use('map_status', { id })).toMatchObject({ status: 'running', step: 'rank' }));
+  release();
+  await until(async () => expect((await use('map_status', { id })).status).toBe('done'));
+  expect((await use('map_show')).views).toMatchObject([{ slug: 'support-teams', repos: ['acme/desk'] }]);
+  await until(async () =>
+    expect((await use('sources')).sources).toMatchObject([{ source: 'acme/desk', listedBy: 'map' }]),
+  );
 });
 
 test('ends when its client hangs up, having printed nothing else', async () => {

@@ -1,11 +1,19 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { ROUTE_LIST } from '../../src/server/api/routes.js';
-import { posts, send, serve } from '../support/service.js';
+import { commandLine } from '../support/cli.js';
+import { posts, send, serve, until } from '../support/service.js';
 import { day, hour } from '../support/sluice.js';
+import { heldMapConfig } from '../support/source-map.js';
 
 test('every call answers as the OpenAPI document says', async () => {
-  const { call, get, feed } = await serve();
+  const cli = commandLine();
+  const { text, release, candidates } = await heldMapConfig();
+  cli.file('sluice.yaml', text);
+  const { call, get, feed } = await serve(cli);
+  release();
+  const { id: build } = (await call('/api/map/builds', { candidates })).body;
+  await until(async () => expect((await get(`/api/map/builds/${build}`)).status).toBe('done'));
   const [alder, birch] = posts('Alder', 'Birch');
   await feed(alder, birch, { ...alder, source: 'forum' });
   const { id } = (await get('/api/board')).cards[0];
@@ -34,6 +42,18 @@ test('every call answers as the OpenAPI document says', async () => {
     ],
     ['/api/sources/curation', { source: 'crawler', action: 'pin' }, { isPinned: true }],
     ['/api/sources?atRisk=true', undefined, { sources: [] }],
+    [
+      '/api/map?decision=review',
+      undefined,
+      { counts: { activated: 1, review: 1, rejected: 1 }, candidates: [{ repo: 'acme/tiny' }] },
+    ],
+    ['/api/map/reviews', { repos: ['acme/tiny'], decision: 'accept' }, { added: ['acme/tiny'] }],
+    ['/api/map/estimate', { candidates }, { mostCandidates: 3 }],
+    ['/api/map/builds', undefined, { builds: [{ id: build }] }],
+    [`/api/map/builds/${build}`, undefined, { adds: ['acme/desk'] }],
+    [`/api/map/builds/${build}/cancel`, {}, { status: 'done' }],
+    [`/api/map/builds/${build}/apply`, {}, { isApplied: true, removed: [] }],
+    ['/api/map/builds', { basedOn: build }, { rejections: [] }],
     ['/api/orgs', undefined, { org: 'default', orgs: ['default'] }],
   ];
   const { paths, components } = JSON.parse(
@@ -45,9 +65,9 @@ test('every call answers as the OpenAPI document says', async () => {
   for (const [url, body, expected] of calls) {
     const answer = await call(url, body);
     expect(answer, url).toMatchObject({ status: 200, body: expected });
-    const path = url.split('?')[0].replace(id, '{id}');
+    const path = url.split('?')[0].replace(id, '{id}').replace(build, '{id}');
     const { requestBody, responses } = paths[path][body ? 'post' : 'get'];
-    if (body) check(requestBody, body);
+    if (requestBody) check(requestBody, body);
     check(responses[200], answer.body);
     called.add(path);
   }

@@ -1,4 +1,4 @@
-import { idOf, NOW } from './archive.js';
+import { archiveOf, background, crowd, idOf, NOW } from './archive.js';
 import { completion, type LlmCall, startFakeLlm } from './fake-llm.js';
 
 export const PLAN = {
@@ -55,4 +55,17 @@ export const listed = (...repos: string[]) => repos.map((repo) => ({ repo }));
 
 export async function byRepo(sluice, build?: string) {
   return Object.fromEntries((await sluice.showMap(build)).candidates.map((each) => [each.source, each]));
+}
+
+/** A config with which a build needs no outside service. The ranking waits for `release`. */
+export async function heldMapConfig() {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const llm = await startFakeLlm(async (call) => {
+    if (!isPlanCall(call)) await released;
+    return answerAsMapper(call);
+  });
+  const archive = archiveOf(background(), [...crowd('acme/desk', 30, 9), ...crowd('acme/tiny', 4, 2)]);
+  const config = { icp: 'support teams', llm: llm.config, map: { product: PLAN.product, archive } };
+  return { text: JSON.stringify(config), release, candidates: listed('acme/desk', 'acme/tiny', 'acme/awesome-desks') };
 }

@@ -6,6 +6,7 @@ import { chromiumPath } from '../support/chromium.js';
 import { commandLine } from '../support/cli.js';
 import { serveOnLoopback } from '../support/loopback.js';
 import { posts, serve, until } from '../support/service.js';
+import { heldMapConfig } from '../support/source-map.js';
 
 const TOKEN = 'made-up-token-0123456789';
 
@@ -90,6 +91,31 @@ describe.skipIf(!chromiumPath)('the pages', () => {
     await page.getByLabel('Org').selectOption('acme');
     await page.locator('.row').getByText('Theirs', { exact: true }).waitFor();
     expect(await page.locator('.row').count()).toBe(1);
+  });
+
+  test('build a map after showing its cost, follow it, and accept a repo from review', async () => {
+    const cli = commandLine();
+    const { text, release, candidates } = await heldMapConfig();
+    cli.file('sluice.yaml', text);
+    const server = await serve(cli);
+    const page = await visit(`${server.url}/#/map`, { viewport: { width: 360, height: 800 } });
+    await page.getByText('No map yet').waitFor();
+    await page.getByRole('button', { name: 'New build' }).click();
+    await page.getByLabel('Repos to judge').fill(candidates.map(({ repo }) => repo).join(', '));
+    await page.keyboard.press('Enter');
+    await page.getByText('Up to 3 candidates').waitFor();
+    expect((await server.get('/api/map/builds')).builds).toEqual([]);
+    await page.getByRole('button', { name: 'Build', exact: true }).click();
+    await page.locator('[aria-current=step]').getByText('Rank').waitFor();
+    release();
+
+    await page.getByRole('heading', { name: 'support-teams' }).waitFor();
+    await page.getByRole('link', { name: 'To review 1' }).click();
+    await page.getByRole('link', { name: 'acme/tiny', exact: true }).waitFor();
+    expect(await faultsOn(page)).toEqual([]);
+    await page.getByRole('button', { name: 'Accept' }).click();
+    await page.getByRole('link', { name: 'By niche 2' }).waitFor();
+    expect((await server.get('/api/map')).active).toEqual(['acme/desk', 'acme/tiny']);
   });
 
   test('ask for the token, which reaches no URL and no log', async () => {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Verdict } from '../../events/verdict.js';
 import { ShownCard, sightings, trimmed } from './board.js';
-import { limit, operation, span, spanOf } from './operation.js';
+import { hasText, limit, operation, span, spanOf } from './operation.js';
 
 const MOST_VERDICTS = 1000;
 const counts = z.record(z.string(), z.number());
@@ -113,9 +113,10 @@ export const kills = operation({
   }),
   async run(sluice, { all, search, limit }) {
     const report = await sluice.kills({ all });
-    const has = (...texts: (string | null)[]) => texts.join('\n').toLowerCase().includes(search.trim().toLowerCase());
-    const found = report.kills.filter((kill) => has(kill.subject, kill.title, kill.reason, ...kill.techStackTags));
-    const autoKills = report.autoKills.filter(({ sourceId }) => has(sourceId));
+    const found = report.kills.filter((kill) =>
+      hasText(search, kill.subject, kill.title, kill.reason, ...kill.techStackTags),
+    );
+    const autoKills = report.autoKills.filter(({ sourceId }) => hasText(search, sourceId));
     return { counts: report.counts, kills: found.slice(0, limit), autoKills: autoKills.slice(0, limit) };
   },
 });

@@ -34,3 +34,7 @@ export function spanOf({ since, until }: { since?: string; until?: string }): Sp
     untilMs: readTime('until', until) ?? undefined,
   }));
 }
+
+export function hasText(search: string, ...texts: (string | null)[]): boolean {
+  return texts.join('\n').toLowerCase().includes(search.trim().toLowerCase());
+}

@@ -1,9 +1,10 @@
 import { board, card, cardsById, decide, decideMany, readmit } from './board.js';
 import { kills, orgs, stats, timeline, verdicts, why } from './history.js';
+import { applyBuild, build, builds, cancelBuild, estimateBuild, map, review, startBuild } from './map.js';
 import type { Operation } from './operation.js';
 import { curateSource, mayScan, sources } from './sources.js';
 
-/** The calls that take and give JSON, by method and path. The first that matches a request answers it. */
+/** The calls that take and give JSON, by method and path. */
 export const ROUTES = {
   'GET /api/board': board,
   'GET /api/cards': cardsById,
@@ -19,6 +20,14 @@ export const ROUTES = {
   'GET /api/sources': sources,
   'POST /api/sources/curation': curateSource,
   'POST /api/may-scan': mayScan,
+  'GET /api/map': map,
+  'POST /api/map/reviews': review,
+  'POST /api/map/estimate': estimateBuild,
+  'POST /api/map/builds': startBuild,
+  'GET /api/map/builds': builds,
+  'GET /api/map/builds/{id}': build,
+  'POST /api/map/builds/{id}/cancel': cancelBuild,
+  'POST /api/map/builds/{id}/apply': applyBuild,
   'GET /api/orgs': orgs,
 };
 

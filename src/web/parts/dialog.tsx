@@ -5,7 +5,13 @@ interface Props {
   title: string;
   onClose(): void;
   /** With these it is a form. */
-  submit?: { label: string; isDanger?: boolean; act(fields: FormData): void };
+  submit?: {
+    label: string;
+    isDanger?: boolean;
+    /** While this gives false, the dialog stays open. */
+    isAgreed?(fields: FormData): Promise<boolean>;
+    act(fields: FormData): void;
+  };
   children: ComponentChildren;
 }
 
@@ -20,9 +26,10 @@ export function Dialog({ title, onClose, submit, children }: Props) {
   return (
     <dialog ref={dialog} aria-labelledby="dialog-title" onCancel={close}>
       <form
-        onSubmit={(event) => {
+        onSubmit={async (event) => {
           event.preventDefault();
           const fields = new FormData(event.currentTarget);
+          if (submit?.isAgreed && !(await submit.isAgreed(fields))) return;
           close();
           submit?.act(fields);
         }}

@@ -1,0 +1,77 @@
+import { call, type Output } from '../api.js';
+import { number, percent, sentence } from '../format.js';
+import { type Column, Table } from '../parts/layout.js';
+import { Badge, Outlink } from '../parts/text.js';
+import { perform } from '../parts/toast.js';
+import { NOT_YET } from './builds.js';
+
+export type Candidate = Output<'GET /api/map'>['candidates'][number];
+
+const review = ({ repo, build }: Candidate, decision: 'accept' | 'reject') =>
+  perform(async () => {
+    const { isApplied } = await call('POST /api/map/reviews', { repos: [repo], decision, build });
+    return isApplied ? `${decision === 'accept' ? 'Accepted' : 'Rejected'} ${repo}.` : NOT_YET;
+  });
+
+const COLUMNS: Column<Candidate>[] = [
+  {
+    head: 'Repo',
+    kind: 'main',
+    cell: ({ repo, category, description, decision, isActive }) => (
+      <>
+        <Outlink url={`https://github.com/${repo}`}>{repo}</Outlink>{' '}
+        {category && <Badge>{category.replace('_', ' ')}</Badge>}{' '}
+        {isActive !== (decision === 'activated') && (
+          <Badge tone="warn">{isActive ? 'on the map now' : 'not on the map now'}</Badge>
+        )}
+        <small>{description}</small>
+      </>
+    ),
+  },
+  {
+    head: 'Grounds',
+    cell: ({ decision, reason, ranking }) => (
+      <>
+        {(decision !== 'activated' || !ranking?.evidenceText) && <p>{sentence(reason)}</p>}
+        {ranking?.evidenceText && (
+          <small>
+            <Outlink url={ranking.evidenceUrl}>{ranking.evidenceText}</Outlink>
+          </small>
+        )}
+      </>
+    ),
+  },
+  {
+    head: 'People',
+    kind: 'number',
+    cell: ({ probe }) => probe && `${probe.isLowerBound ? '≥ ' : ''}${number(probe.people)}`,
+  },
+  { head: 'Contribute', kind: 'number', cell: ({ probe }) => probe && percent(probe.contributorRatio) },
+  { head: 'Audience fit', kind: 'number', cell: ({ ranking }) => ranking && percent(ranking.audienceFit) },
+  {
+    head: 'Actions',
+    kind: 'tools',
+    cell: (candidate) => (
+      <>
+        {candidate.decision !== 'activated' && (
+          <button type="button" onClick={() => review(candidate, 'accept')}>
+            Accept
+          </button>
+        )}
+        {candidate.decision !== 'rejected' && (
+          <button type="button" class="bad" onClick={() => review(candidate, 'reject')}>
+            Reject
+          </button>
+        )}
+      </>
+    ),
+  },
+];
+
+export function Candidates({ rows }: { rows: Candidate[] }) {
+  return (
+    <div class="candidates">
+      <Table rows={rows} columns={COLUMNS} keyOf={({ source }) => source} />
+    </div>
+  );
+}
