@@ -8,7 +8,7 @@ import { CycleReport, Fresh } from '../src/events/cycle.js';
 import { Decision } from '../src/events/decision.js';
 import { DeliveryReport, Outbound } from '../src/events/delivery.js';
 import { Import } from '../src/events/import.js';
-import { readDecision, readScanEvent, readSignal } from '../src/events/intake/index.js';
+import { readDecision, readScanEvent, readSignal, type UserEvent } from '../src/events/intake/index.js';
 import { KillState } from '../src/events/kill.js';
 import { MappedSource } from '../src/events/mapped-source.js';
 import { Scan } from '../src/events/scan.js';
@@ -17,7 +17,7 @@ import { Signal } from '../src/events/signal.js';
 import { SourceHealth } from '../src/events/source-health.js';
 import { Spend } from '../src/events/spend.js';
 import { Verdict } from '../src/events/verdict.js';
-import { topic } from '../src/runtime/topic.js';
+import { type Topic, topic } from '../src/runtime/topic.js';
 
 // Every topic keeps everything unless it is compacted: replay needs the history.
 
@@ -34,6 +34,12 @@ export const killDecisions = topic('kill-decisions', Decision, {
   key: byOrg,
   intake: readDecision,
 });
+
+export const TOPIC_OF: Record<UserEvent['kind'], Topic> = {
+  signal: signals,
+  scan: scanEvents,
+  decision: killDecisions,
+};
 
 // What users read.
 export const scans = topic('scans', Scan, { isPublic: true, route: bySource });

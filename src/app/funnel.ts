@@ -1,35 +1,13 @@
-import { GATE_ORDER } from '../../topology/stages.js';
 import { REJECTED, type Totals } from '../views/counts.js';
+import { type Flow, flowOf } from '../views/flow.js';
 import { type LlmFigures, llmFiguresOf } from './llm-figures.js';
 
-export interface Funnel {
-  /** Scan requests. */
-  sources: { in: number; dropped: Record<string, number>; admitted: number };
-  /** Once the stages have settled, `in` is all that was dropped plus what was queued. */
-  signals: { in: number; dropped: Record<string, number>; queued: number };
+export interface Funnel extends Flow {
   /** Rows and records that became dead letters. */
   rejected: number;
   llm: LlmFigures;
 }
 
 export function funnelOf(totals: Totals): Funnel {
-  const total = (name: string) => totals[name] ?? 0;
-  const dropped = (kind: string, order: string[]) => {
-    const gates = order.map((gate) => [gate, total(`${kind}.dropped.${gate}`)] as const);
-    return Object.fromEntries(gates.filter(([, count]) => count > 0));
-  };
-  return {
-    sources: {
-      in: total('sources.in'),
-      dropped: dropped('sources', GATE_ORDER.sources),
-      admitted: total('sources.admitted'),
-    },
-    signals: {
-      in: total('signals.in'),
-      dropped: dropped('signals', GATE_ORDER.signals),
-      queued: total('signals.queued'),
-    },
-    rejected: total(REJECTED),
-    llm: llmFiguresOf(totals),
-  };
+  return { ...flowOf(totals), rejected: totals[REJECTED] ?? 0, llm: llmFiguresOf(totals) };
 }

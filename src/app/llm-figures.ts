@@ -1,4 +1,5 @@
 import { GATE_ORDER } from '../../topology/stages.js';
+import { toMillionths } from '../analysis/llm/cost.js';
 import type { Totals } from '../views/counts.js';
 
 export interface LlmFigures {
@@ -44,5 +45,3 @@ export function llmFiguresOf(totals: Totals): LlmFigures {
         : null,
   };
 }
-
-const toMillionths = (usd: number) => Math.round(usd * 1e6) / 1e6;

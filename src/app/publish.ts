@@ -31,13 +31,15 @@ export interface OpenedFile {
   size: number | null;
   /** Names this version of a file, if it can be read again. */
   id: string | null;
+  /** When it was last written, if that is known. */
+  modifiedMs?: number;
   read(): AsyncIterable<Buffer>;
 }
 
 const READ_BYTES = 256 * 1024;
 
 /** Checks every file first, so that a misspelt name stops the call before anything is published. */
-export function openFiles({ org }: Session, files: EventFile[]): Promise<OpenedFile[]> {
+export function openFiles({ org }: Pick<Session, 'org'>, files: EventFile[]): Promise<OpenedFile[]> {
   return Promise.all(
     files.map(async (file, index) => {
       if (typeof file !== 'string') return { name: file.name, size: null, id: null, read: () => file.bytes };
@@ -52,9 +54,28 @@ export function openFiles({ org }: Session, files: EventFile[]): Promise<OpenedF
       const read = () => createReadStream(file, { highWaterMark: READ_BYTES });
       if (!stats.isFile()) return { name: file, size: null, id: null, read };
       const version = JSON.stringify([org, index, resolve(file), stats.size, stats.mtimeMs]);
-      return { name: file, size: stats.size, id: hash('sha256', version).slice(0, 32), read };
+      return {
+        name: file,
+        size: stats.size,
+        id: hash('sha256', version).slice(0, 32),
+        modifiedMs: stats.mtimeMs,
+        read,
+      };
     }),
   );
+}
+
+/** Gives a way to read each of the files that reports how far all of them have got. */
+export function countedReads(files: OpenedFile[], onProgress?: (progress: Progress) => void) {
+  const total = files.reduce((sum, { size }) => sum + (size ?? 0), 0);
+  let done = 0;
+  return async function* ({ size, read }: OpenedFile) {
+    for await (const chunk of read()) {
+      if (size !== null) done += chunk.length;
+      onProgress?.({ phase: 'reading', done, total });
+      yield chunk;
+    }
+  };
 }
 
 /**
@@ -68,16 +89,8 @@ export async function publishOpened(
   onProgress?: (progress: Progress) => void,
 ): Promise<() => Promise<unknown>> {
   const store = await session.view.catchUp([importShelf]);
-  const total = files.reduce((sum, { size }) => sum + (size ?? 0), 0);
   const finished: Import[] = [];
-  let done = 0;
-  async function* counted({ size, read }: OpenedFile) {
-    for await (const chunk of read()) {
-      if (size !== null) done += chunk.length;
-      onProgress?.({ phase: 'reading', done, total });
-      yield chunk;
-    }
-  }
+  const counted = countedReads(files, onProgress);
   for (const file of files) {
     const { id, name } = file;
     const earlier = id === null ? null : importShelf.get(store, id);

@@ -1,4 +1,4 @@
-import { batches, imports, killDecisions, scanEvents, signals } from '../../topology/topics.js';
+import { batches, imports, TOPIC_OF } from '../../topology/topics.js';
 import type { Batch } from '../events/batch.js';
 import type { Decision } from '../events/decision.js';
 import type { Import } from '../events/import.js';
@@ -6,14 +6,13 @@ import { readEvent, type UserEvent } from '../events/intake/index.js';
 import type { Row } from '../files/rows.js';
 import { BadEvent } from '../runtime/errors.js';
 import { deadLetters } from '../runtime/system-topics.js';
-import { MAX_EVENT_BYTES, type Topic } from '../runtime/topic.js';
+import { MAX_EVENT_BYTES } from '../runtime/topic.js';
 import { Outbox } from '../runtime/wire/outbox.js';
 import { FileOrder } from './file-order.js';
 import type { Session } from './session.js';
 
-const TOPIC_OF: Record<UserEvent['kind'], Topic> = { signal: signals, scan: scanEvents, decision: killDecisions };
 const APPEND_BYTES = 900 * 1024;
-const MOST_LISTED = 20;
+export const MOST_LISTED = 20;
 
 export interface Rejection {
   file: string;
@@ -66,14 +65,13 @@ export class Publisher {
   async publish(batches: AsyncIterable<Row[]> | Iterable<Row[]>, origin: Origin): Promise<number> {
     const { progress } = origin;
     const done = progress?.rows ?? 0;
-    const undos = new Map<string, number>();
+    const eventIn = eventReader(this.session.org);
     let rows = 0;
     try {
       for await (const batch of batches) {
         const nowMs = origin.nowMs();
         for (const row of batch) {
-          const read = this.read(row, nowMs);
-          if (typeof read !== 'string' && read.kind === 'decision') tellApart(read.event, undos);
+          const read = eventIn(row, nowMs);
           const mustSettle = typeof read !== 'string' && this.order.mustSettleBefore(read);
           if (rows < done) {
             this.passOver(read, row, origin);
@@ -111,16 +109,6 @@ export class Publisher {
     await this.flush(0);
   }
 
-  /** Gives the cause if the row is bad. */
-  private read(row: Row, nowMs: number): UserEvent | string {
-    if ('error' in row) return row.error;
-    try {
-      return readEvent(row.value, nowMs, this.session.org);
-    } catch (error) {
-      return causeOf(error);
-    }
-  }
-
   private add(read: UserEvent | string, row: Row, origin: Origin, at: number): void {
     let cause = read;
     try {
@@ -155,6 +143,21 @@ export class Publisher {
     if (this.progress) this.outbox.add(imports, { ...this.progress, rows });
     await this.session.log.append(this.outbox.take());
   }
+}
+
+/** Makes events of one file's rows, in order. For a bad row it gives the cause. */
+export function eventReader(org: string): (row: Row, nowMs: number) => UserEvent | string {
+  const undos = new Map<string, number>();
+  return (row, nowMs) => {
+    if ('error' in row) return row.error;
+    try {
+      const read = readEvent(row.value, nowMs, org);
+      if (read.kind === 'decision') tellApart(read.event, undos);
+      return read;
+    } catch (error) {
+      return causeOf(error);
+    }
+  };
 }
 
 /** Triage takes an UNDO that comes twice for a rerun. Two in one file mean two, so each gets its own millisecond. */

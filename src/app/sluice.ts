@@ -11,6 +11,7 @@ import { MAP_OPERATIONS } from './map/index.js';
 import type { SluiceOptions } from './options.js';
 import { applyPolicy, diffPolicy, policy } from './policy.js';
 import { publish, publishFiles } from './publish.js';
+import { replay, verify } from './replay.js';
 import { run } from './run.js';
 import { closeSession, openSession, orgOf, type Session } from './session.js';
 import { addSource, pinSource, removeSource, reviveSource } from './sources/curate.js';
@@ -91,6 +92,10 @@ const OPERATIONS = {
   diffPolicy,
   /** Puts a policy in force: for the org if one was named, else for every org without its own. */
   applyPolicy,
+  /** Tries a policy, or several values of one setting, on the org's history. It changes nothing. */
+  replay,
+  /** Reruns every stage on its recorded input, and gives the first thing that differs. */
+  verify,
   /** A topic's events, a page at a time: of the org if one was named, else of all. */
   exportTopic,
   /** The stages and topics. Opening the log has created what was missing. */

@@ -8,6 +8,7 @@ import { addExport } from './commands/export.js';
 import { addKills } from './commands/kills.js';
 import { addMap } from './commands/map.js';
 import { addPolicy } from './commands/policy.js';
+import { addReplay } from './commands/replay.js';
 import { addRun } from './commands/run.js';
 import { addScan } from './commands/scan.js';
 import { addServe } from './commands/serve.js';
@@ -35,6 +36,7 @@ const COMMANDS = [
   addSources,
   addMap,
   addPolicy,
+  addReplay,
   addExport,
   addTopology,
   addStorage,

@@ -60,7 +60,7 @@ export async function eventsOf<Event>(
   wire: Wire,
   topic: Topic<Event>,
   partition: number,
-  page: Page,
+  page: Pick<Page, 'records'>,
 ): Promise<Stored<Event>[]> {
   await wire.prepareToRead(page.records, NEVER);
   const stored: Stored<Event>[] = [];
@@ -93,7 +93,7 @@ export async function readEventAt<Event>(
 ): Promise<Event | null> {
   for await (const { page } of readToEnd(log, [{ topic: topic.name, partition, from: offset }])) {
     const records = page.records.filter((record) => record.offset === offset);
-    return (await eventsOf(wire, topic, partition, { ...page, records }))[0]?.event ?? null;
+    return (await eventsOf(wire, topic, partition, { records }))[0]?.event ?? null;
   }
   return null;
 }

@@ -15,6 +15,11 @@ export function scaled({ tokens, unpricedTokens, usd }: Cost, factor: number): C
   return { tokens: tokens * factor, unpricedTokens: unpricedTokens * factor, usd: usd * factor };
 }
 
+/** Dollars, without the noise that adding fractions leaves. */
+export function toMillionths(usd: number): number {
+  return Math.round(usd * 1e6) / 1e6;
+}
+
 export function costOf(model: string, inputTokens: number, outputTokens: number, prices: Prices): Cost {
   const tokens = inputTokens + outputTokens;
   const price = Object.hasOwn(prices, model) ? prices[model] : undefined;

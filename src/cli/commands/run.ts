@@ -11,7 +11,7 @@ import { EXIT, number, plural, printJson, say, warn } from '../output.js';
 import { withProgress } from '../progress.js';
 import { type Address, addAddressOptions, runService } from '../service.js';
 
-const FILES = 'JSON Lines, JSON, CSV or TSV, gzipped or not; - is standard input';
+export const FILES = 'JSON Lines, JSON, CSV or TSV, gzipped or not; - is standard input';
 
 interface RunFlags extends Address {
   policy?: string;
@@ -74,7 +74,7 @@ function follow(files: EventFile[], { policy, stage: stages, host, port }: RunFl
   return runService(command, { host, port, policy, stages, begin });
 }
 
-function filesOf(paths: string[]): EventFile[] {
+export function filesOf(paths: string[]): EventFile[] {
   return paths.map((path) => (path === '-' ? { name: 'standard input', bytes: process.stdin } : path));
 }
 
