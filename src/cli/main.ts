@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { UsageError } from '../runtime/errors.js';
+import { keepHeapSmall } from './heap.js';
 import { EXIT, warn } from './output.js';
 import { buildProgram } from './program.js';
 
@@ -10,6 +11,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
+keepHeapSmall();
 try {
   await buildProgram().parseAsync();
 } catch (error) {
