@@ -1,6 +1,8 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { features } from './suites/features.js';
 import { latency } from './suites/latency.js';
+import { outside } from './suites/outside.js';
 import { peers } from './suites/peers.js';
 import { scale } from './suites/scale.js';
 import { steady } from './suites/steady.js';
@@ -8,7 +10,7 @@ import { Bench } from './support/bench.js';
 import { markdownTable } from './support/figures.js';
 import { madeUpStream, streamIn, take } from './support/stream.js';
 
-const SUITES = { steady, scale, latency, peers };
+const SUITES = { steady, scale, features, outside, latency, peers };
 const USAGE = `usage: npm run bench -- [SUITE...] [--file FILE | --signals N] [--rounds N] [--copies N]
 
 Suites: ${Object.keys(SUITES).join(', ')} (default: all). Those on Kafka need Linux, Java 17 and Maven.
