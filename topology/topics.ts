@@ -21,7 +21,7 @@ import { type Topic, topic } from '../src/runtime/topic.js';
 
 // Every topic keeps everything unless it is compacted: replay needs the history.
 
-export const byOrg = ({ org }: { org: string }) => org;
+const byOrg = ({ org }: { org: string }) => org;
 export const bySource = ({ org, source }: { org: string; source: string }) => `${org}:${source}`;
 const byCard = ({ org, id }: Card) => `${org}:${id}`;
 

@@ -5,13 +5,13 @@ import { readDecision } from '../events/intake/index.js';
 import type { Verdict } from '../events/verdict.js';
 import { identifyName, isCardId } from '../identity/subject.js';
 import { UsageError } from '../runtime/errors.js';
+import { groupBy } from '../runtime/group-by.js';
 import { readEventAt } from '../runtime/read-topic.js';
 import type { Position } from '../runtime/schema/fields.js';
 import { FOREVER_MS, iso } from '../runtime/time.js';
 import { readmit as readmitOrder } from '../signals/readmit.js';
 import { triage } from '../signals/triage.js';
 import { findVerdicts, positionKey, verdictsOn } from '../views/verdicts.js';
-import { groupBy } from '../views/view-store.js';
 import { append, untilApplied } from './append.js';
 import { asUsage, type Session } from './session.js';
 

@@ -38,7 +38,7 @@ export function performersFor(outside: Outside): Record<string, Performer> {
 }
 
 /** An entry for `performersFor`. Its SDK is loaded at the first call, so other commands never pay for it. */
-export function lazily<Request, Answer>(
+function lazily<Request, Answer>(
   service: Service<Request, Answer>,
   load: () => Promise<(request: Request, context: Parameters<Performer>[1]) => Promise<Answer>>,
 ): Record<string, Performer> {

@@ -1,7 +1,7 @@
+import { groupBy } from '../runtime/group-by.js';
 import { DAY_MS, FOREVER_MS, HOUR_MS, iso } from '../runtime/time.js';
 import { hoursOf, sumOf, type Totals } from '../views/counts.js';
 import { latestSignalMs } from '../views/verdicts.js';
-import { groupBy } from '../views/view-store.js';
 import { type Funnel, funnelOf } from './funnel.js';
 import type { Session } from './session.js';
 import type { Span } from './stats.js';

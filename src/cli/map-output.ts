@@ -2,14 +2,14 @@ import type { BuildEstimate } from '../app/map/estimate.js';
 import type { MapPerson } from '../app/map/people.js';
 import type { MapComparison, ShownBuild, ShownCandidate, ShownMap } from '../app/map/show.js';
 import { Scores } from '../events/build.js';
+import { groupBy } from '../runtime/group-by.js';
 import { gigabytes, usdFor } from '../source-map/probe/bytes.js';
 import { percent } from '../source-map/probe/evidence.js';
-import { groupBy } from '../views/view-store.js';
+import { dollars } from './money.js';
 import { minute, number, plural, say } from './output.js';
 import { type Column, printTable } from './table.js';
 
 const MOST_NAMES = 10;
-const dollars = (usd: number) => `$${usd.toFixed(2)}`;
 const names = (repos: string[]) =>
   repos.slice(0, MOST_NAMES).join(', ') + (repos.length > MOST_NAMES ? ` and ${repos.length - MOST_NAMES} more` : '');
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DeliveriesConfig, deliverySettingsFrom } from './deliveries.js';
+import { text } from './fields.js';
 import { LlmConfig, llmSettingsFrom } from './llm.js';
 import { MapConfig, mapSettingsFrom } from './source-map.js';
 import { GitHubConfig, listedFrom, SourcesConfig } from './sources.js';
@@ -7,7 +8,7 @@ import { GitHubConfig, listedFrom, SourcesConfig } from './sources.js';
 /** `sluice.yaml`: what one org watches, and the services that it uses. */
 export const Config = z
   .strictObject({
-    icp: z.string().trim().min(1).optional(),
+    icp: text.optional(),
     llm: LlmConfig.optional(),
     sources: SourcesConfig,
     deliveries: DeliveriesConfig,

@@ -1,7 +1,5 @@
 import { z } from 'zod';
-import { variableName } from './variable.js';
-
-const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http or https URL' });
+import { httpUrl, variableName } from './fields.js';
 
 const shared = (type: string, dailyLimit: number) => ({
   /** What it has sent is remembered under this name. */

@@ -1,20 +1,19 @@
 import { z } from 'zod';
-import { variableName } from './variable.js';
+import { httpUrl, text, variableName } from './fields.js';
 
 const DEFAULT_DAILY_USD = 5;
 
-const modelName = z.string().trim().min(1);
 /** US dollars per million tokens. */
 const Price = z.strictObject({ input: z.number().min(0), output: z.number().min(0) });
 export type Prices = Record<string, z.output<typeof Price>>;
 
 export const LlmConfig = z
   .strictObject({
-    model: modelName,
+    model: text,
     /** Asked when the model gives no usable answer. */
-    fallback: modelName.optional(),
+    fallback: text.optional(),
     /** Else `OPENAI_BASE_URL`, else OpenAI. */
-    baseUrl: z.url({ protocol: /^https?$/, error: 'expected an http or https URL' }).optional(),
+    baseUrl: httpUrl.optional(),
     keyVariable: variableName.default('OPENAI_API_KEY'),
     /** By model. */
     prices: z.record(z.string(), Price).default({}),

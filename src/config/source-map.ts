@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { httpUrl, text } from './fields.js';
 
-const text = z.string().trim().min(1);
 const StepModels = z.strictObject({ model: text, fallback: text.optional() });
 
 const BigQueryConfig = z.strictObject({
@@ -9,7 +9,7 @@ const BigQueryConfig = z.strictObject({
   location: text.default('US'),
   dailyGb: z.number().min(0).default(100),
   /** An emulator or a proxy. Google's credentials are sent to it only over https. */
-  baseUrl: z.url({ protocol: /^https?$/, error: 'expected an http or https URL' }).optional(),
+  baseUrl: httpUrl.optional(),
 });
 export type BigQueryConfig = z.output<typeof BigQueryConfig>;
 

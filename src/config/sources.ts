@@ -2,9 +2,8 @@ import { z } from 'zod';
 import { hours } from '../../topology/policy/settings.js';
 import type { ScannerKind } from '../events/scan.js';
 import { repoOf } from '../identity/subject.js';
+import { httpUrl, text } from './fields.js';
 
-const text = z.string().trim().min(1);
-const httpUrl = z.url({ protocol: /^https?$/, error: 'expected an http or https URL' });
 const repo = text.refine((name) => repoOf(name) !== null, 'expected a GitHub repo such as acme/widget');
 
 const common = {

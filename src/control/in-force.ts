@@ -9,7 +9,7 @@ import { applyPolicy, configure, type OrderHandler, tick } from './orders.js';
 /** No org has an empty name. */
 const ALL_ORGS = '';
 export const DEFAULT_POLICY = Policy.parse({});
-export const NO_SETTINGS = settingsFrom(Config.parse({}));
+const NO_SETTINGS = settingsFrom(Config.parse({}));
 
 /** What an earlier release stored lacks the settings added since. They take their defaults. */
 export const revivePolicy = (stored: unknown): Policy => Policy.parse(stored);

@@ -13,7 +13,7 @@ export interface Bounds {
 }
 
 /** A request got no usable reply. The message holds no path, query or credentials, so it is fit for the log. */
-export class HttpFailure extends Error {
+class HttpFailure extends Error {
   override name = 'HttpFailure';
 }
 

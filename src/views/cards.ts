@@ -1,8 +1,9 @@
 import { cards } from '../../topology/topics.js';
 import { isRelevant } from '../events/analysis.js';
 import { CARD_STATUSES, type Card, type CardStatus } from '../events/card.js';
+import { groupBy } from '../runtime/group-by.js';
 import { Journal, type JournalPage, putTime, timeAt } from './journal.js';
-import { groupBy, type ViewStore } from './view-store.js';
+import type { ViewStore } from './view-store.js';
 
 const ID = 0;
 const STATUS = 2;

@@ -1,9 +1,10 @@
 import { DEFAULT_ORG } from '../events/org.js';
 import { counterOf } from '../events/verdict.js';
+import { groupBy } from '../runtime/group-by.js';
 import { type Count, type DeadLetter, deadLetters, type Receipt, receipts } from '../runtime/system-topics.js';
 import { HOUR_MS } from '../runtime/time.js';
 import { findVerdicts } from './verdicts.js';
-import { type Fold, groupBy, keyPart, under, type ViewStore } from './view-store.js';
+import { type Fold, keyPart, under, type ViewStore } from './view-store.js';
 
 /** Amounts by counter name. */
 export type Totals = Record<string, number>;

@@ -1,7 +1,8 @@
+import { groupBy } from '../runtime/group-by.js';
 import type { Stored } from '../runtime/read-topic.js';
 import type { Topic } from '../runtime/topic.js';
 import { codecOf } from '../runtime/wire/codec.js';
-import { type Fold, groupBy, keyPart, type ViewStore } from './view-store.js';
+import { type Fold, keyPart, type ViewStore } from './view-store.js';
 
 const PAGE_ROWS = 1024;
 /** A page with fewer rows and bytes than this is written again with the next ones, so that a trickle makes few pages. */

@@ -1,8 +1,9 @@
 import { builds, mapPeople, mapVerdicts, sources } from '../../topology/topics.js';
 import { BUILD_STEPS, type Build } from '../events/build.js';
 import type { MapVerdict } from '../events/candidate.js';
+import { groupBy } from '../runtime/group-by.js';
 import { Shelf } from './shelf.js';
-import { groupBy, type ViewStore } from './view-store.js';
+import type { ViewStore } from './view-store.js';
 
 /** Each build as it last stood in each of its steps. */
 export const buildShelf = new Shelf('builds', builds, ({ org, id, step }) => [org, id, step]);

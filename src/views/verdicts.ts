@@ -1,10 +1,11 @@
 import { verdicts } from '../../topology/topics.js';
 import { counterOf, READMITTED, type Verdict } from '../events/verdict.js';
 import { cardIdOf } from '../identity/subject.js';
+import { groupBy } from '../runtime/group-by.js';
 import type { Position } from '../runtime/schema/fields.js';
 import { hash32 } from './hash.js';
 import { Journal, putTime, timeAt } from './journal.js';
-import { type Fold, groupBy, keyPart, under, type ViewStore } from './view-store.js';
+import { type Fold, keyPart, under, type ViewStore } from './view-store.js';
 
 const AT = 0;
 /** The cell that holds the hash of each field that verdicts are looked up by. */

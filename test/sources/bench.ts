@@ -13,7 +13,7 @@ import { sourceGates } from '../../src/sources/stage.js';
 import { Policy } from '../../topology/policies.js';
 import { control, cycleEnds, cycleReports, killDecisions, scanEvents, verdicts } from '../../topology/topics.js';
 
-export const START = Date.UTC(2026, 2, 1, 9);
+const START = Date.UTC(2026, 2, 1, 9);
 export const SOURCE = 'acme/widget';
 export const day = (days: number, hours = 0) => START + days * DAY_MS + hours * HOUR_MS;
 

@@ -9,7 +9,7 @@ export interface LlmCall {
   body: Record<string, unknown>;
 }
 
-export const FAKE_USAGE = { prompt_tokens: 400, completion_tokens: 100 };
+const FAKE_USAGE = { prompt_tokens: 400, completion_tokens: 100 };
 
 /** A 200 whose content is `value`: text as it is, and anything else as JSON. */
 export function completion(value: unknown, choice: object = {}, usage: object | null = FAKE_USAGE): Served {

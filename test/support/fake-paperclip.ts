@@ -10,7 +10,7 @@ export interface FakeIssue {
   comments: { body: string; createdAt: string }[];
 }
 
-export const PAPERCLIP_TOKEN = 'made-up-paperclip-token';
+const PAPERCLIP_TOKEN = 'made-up-paperclip-token';
 
 /** Paperclip's issue API for one company, until the test ends. Put `config` in `deliveries`, and `env` in the options. */
 export async function startFakePaperclip() {

@@ -27,7 +27,8 @@ export function outsider(brokers: string[]) {
   };
   return {
     admin: () => connected(kafka.admin()),
-    producer: (transactionalId?: string) => connected(kafka.producer({ transactionalId, transactionTimeout: 600_000, retry: { retries: 12 } })),
+    producer: (transactionalId?: string) =>
+      connected(kafka.producer({ transactionalId, transactionTimeout: 600_000, retry: { retries: 12 } })),
     consumer: (groupId: string) => connected(kafka.consumer({ groupId, maxWaitTimeInMs: 100 })),
   };
 }

@@ -8,7 +8,7 @@ import { ingest } from '../../src/signals/ingest.js';
 import { readmit } from '../../src/signals/readmit.js';
 import { triage } from '../../src/signals/triage.js';
 
-export const NOW_MS = Date.parse('2026-12-01T00:00:00Z');
+const NOW_MS = Date.parse('2026-12-01T00:00:00Z');
 
 /** The real ingest and triage steps over lists in memory: thousands of histories a second, with no log or clock. */
 export class Pipeline {

@@ -70,7 +70,7 @@ export function usedBy(spends: Spend[], nowMs: number): Cost {
 }
 
 /** The limit that a day's total would break. */
-export function refusalOf({ dailyUsd, dailyTokens }: Limits, total: Cost): string | null {
+function refusalOf({ dailyUsd, dailyTokens }: Limits, total: Cost): string | null {
   const over = (limit: string) => `${OVER_BUDGET} of ${limit}`;
   if (dailyUsd === 0 || total.usd > dailyUsd) return over(`$${dailyUsd}`);
   const [tokens, limit] =

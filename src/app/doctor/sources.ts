@@ -1,4 +1,5 @@
 import type { SourceConfig } from '../../config/sources.js';
+import { DEFAULT_ORG } from '../../events/org.js';
 import { type Check, type Patient, skipped } from './check.js';
 
 export function githubChecks({ config, env, now, stop }: Patient): Check[] {
@@ -24,7 +25,7 @@ async function tryScan(source: SourceConfig, { config, env, configFolder, now, s
   const isRepo = source.kind === 'github-repo';
   const { found, outcome } = await scanOnce(
     isRepo ? { ...source, include: source.include.slice(0, 1), lookbackDays: 0 } : source,
-    { org: 'default', at: now(), cursor: null },
+    { org: DEFAULT_ORG, at: now(), cursor: null },
     { github: config.github, env, folder: configFolder },
     stop,
   );

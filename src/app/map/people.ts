@@ -1,8 +1,8 @@
 import type { Person } from '../../events/candidate.js';
 import { readRepoId } from '../../events/intake/links.js';
+import { groupBy } from '../../runtime/group-by.js';
 import { DAY_MS, iso } from '../../runtime/time.js';
 import { peopleShelf } from '../../views/map.js';
-import { groupBy } from '../../views/view-store.js';
 import { asUsage, type Session } from '../session.js';
 import { cardsOpenedBy } from './rescore.js';
 import { showMap } from './show.js';

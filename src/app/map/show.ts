@@ -42,7 +42,7 @@ export interface ShownMap {
 }
 
 /** What stands for the star baseline in place of a build's id. */
-export const BASELINE = 'baseline';
+const BASELINE = 'baseline';
 
 export interface MapComparison {
   /** The build's id, or `baseline`. */

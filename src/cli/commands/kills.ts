@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { KillReport } from '../../app/kills.js';
-import { groupBy } from '../../views/view-store.js';
+import { groupBy } from '../../runtime/group-by.js';
 import { examples } from '../help.js';
 import { withSluice } from '../open.js';
 import { endOf, minute, number, plural, printJson, say } from '../output.js';

@@ -1,4 +1,5 @@
 import type { Decision } from '../decision.js';
+import { DEFAULT_ORG } from '../org.js';
 import type { ScanEvent } from '../scan-event.js';
 import type { Signal } from '../signal.js';
 import { objectOf, typeOf } from './fields.js';
@@ -31,7 +32,7 @@ export const EVENT_COLUMNS: readonly string[] = [
 export type UserEvent =
   { kind: 'signal'; event: Signal } | { kind: 'decision'; event: Decision } | { kind: 'scan'; event: ScanEvent };
 
-export function readEvent(row: unknown, nowMs: number, org = 'default'): UserEvent {
+export function readEvent(row: unknown, nowMs: number, org = DEFAULT_ORG): UserEvent {
   const fields = objectOf(row);
   const type = isPlainSignal(fields) ? 'signal' : typeOf(fields);
   if (type === 'signal') return { kind: 'signal', event: readSignal(row, nowMs, org) };

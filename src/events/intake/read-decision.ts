@@ -1,4 +1,5 @@
 import { DECISIONS, Decision } from '../decision.js';
+import { DEFAULT_ORG } from '../org.js';
 import { fieldSorter, objectOf, readType, wrongTopic } from './fields.js';
 import { missing, refusal } from './refusal.js';
 import { readAt } from './times.js';
@@ -8,7 +9,7 @@ export const DECISION_COLUMNS = ['type', ...Object.keys(Decision.shape), 'tags']
 const sortFields = fieldSorter(DECISION_COLUMNS);
 const CHOICES = `use one of ${DECISIONS.join(', ')}`;
 
-export function readDecision(row: unknown, nowMs: number, org = 'default'): Decision {
+export function readDecision(row: unknown, nowMs: number, org = DEFAULT_ORG): Decision {
   const { known } = sortFields(objectOf(row));
   const type = readType(known.type) ?? 'decision';
   if (type !== 'decision') throw wrongTopic(type);

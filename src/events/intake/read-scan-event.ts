@@ -1,3 +1,4 @@
+import { DEFAULT_ORG } from '../org.js';
 import { SCAN_EVENT_TYPES, ScanEvent } from '../scan-event.js';
 import { fieldSorter, objectOf, readType, wrongTopic } from './fields.js';
 import { readScore } from './numbers.js';
@@ -8,7 +9,7 @@ import { checkSize, readOrg, readSource, readText } from './values.js';
 export const SCAN_EVENT_COLUMNS = Object.keys(ScanEvent.shape);
 const sortFields = fieldSorter(SCAN_EVENT_COLUMNS);
 
-export function readScanEvent(row: unknown, nowMs: number, org = 'default'): ScanEvent {
+export function readScanEvent(row: unknown, nowMs: number, org = DEFAULT_ORG): ScanEvent {
   const { known } = sortFields(objectOf(row));
   const type = readType(known.type) ?? missing('type', `use one of ${SCAN_EVENT_TYPES.join(', ')}`);
   if (type === 'signal' || type === 'decision') throw wrongTopic(type);

@@ -1,5 +1,6 @@
 import { BadEvent } from '../../runtime/errors.js';
 import { MAX_EVENT_BYTES } from '../../runtime/topic.js';
+import { DEFAULT_ORG } from '../org.js';
 import { type Analysis, Signal } from '../signal.js';
 import { ANALYSIS_COLUMNS, readAnalysis } from './analysis.js';
 import { type Fields, fieldSorter, objectOf, typeOf, wrongTopic } from './fields.js';
@@ -14,7 +15,7 @@ const sortFields = fieldSorter(SIGNAL_COLUMNS);
 /** No UTF-16 unit takes more than three bytes in UTF-8. */
 const SURELY_SMALL_CHARS = MAX_EVENT_BYTES / 3;
 
-export function readSignal(row: unknown, nowMs: number, org = 'default'): Signal {
+export function readSignal(row: unknown, nowMs: number, org = DEFAULT_ORG): Signal {
   const fields = objectOf(row);
   if (isPlainSignal(fields)) return signalOf(fields, nowMs, org, null, null);
   const type = typeOf(fields);

@@ -1,3 +1,4 @@
+import { startOf } from '../../identity/excerpt.js';
 import { BadEvent } from '../../runtime/errors.js';
 
 const SHOWN_CHARS = 80;
@@ -16,6 +17,6 @@ export function shown(value: unknown): string {
   if (Array.isArray(value)) return 'a list';
   if (typeof value === 'object' && value !== null) return 'an object';
   if (typeof value !== 'string') return String(value);
-  const quoted = JSON.stringify(value.length > SHOWN_CHARS ? `${value.slice(0, SHOWN_CHARS)}…` : value);
+  const quoted = JSON.stringify(value.length > SHOWN_CHARS ? `${startOf(value, SHOWN_CHARS)}…` : value);
   return quoted.replace(/[\p{Cc}\p{Bidi_C}]/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

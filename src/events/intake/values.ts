@@ -1,9 +1,11 @@
 /// <reference lib="es2024.string" />
+
 import { BadEvent } from '../../runtime/errors.js';
 import { MAX_EVENT_BYTES } from '../../runtime/topic.js';
+import { DEFAULT_ORG } from '../org.js';
 import { missing, refusal } from './refusal.js';
 
-export const MAX_NAME_CHARS = 256;
+const MAX_NAME_CHARS = 256;
 const CONTROL = /[\p{Cc}\u2028\u2029]/u;
 
 export function isAbsent(value: unknown): boolean {
@@ -41,7 +43,7 @@ export function readName(field: string, value: unknown): string | null {
 }
 
 export function readOrg(value: unknown, fallback: string): string {
-  return readName('org', value) ?? (fallback === 'default' ? fallback : (readName('org', fallback) ?? 'default'));
+  return readName('org', value) ?? (fallback === DEFAULT_ORG ? fallback : (readName('org', fallback) ?? DEFAULT_ORG));
 }
 
 export function readSource(value: unknown): string {

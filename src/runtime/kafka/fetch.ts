@@ -1,8 +1,9 @@
+import { groupBy } from '../group-by.js';
 import type { Cursor, Shard } from '../log.js';
 import { PAGE_BYTES } from './batch-layout.js';
 import { type Cluster, shardKey } from './cluster.js';
 import { allFinished } from './failures.js';
-import { byTopic, Decoder, errorFromCode, fetchRequest, groupBy } from './protocol.js';
+import { byTopic, Decoder, errorFromCode, fetchRequest } from './protocol.js';
 import type { AbortedTransaction } from './read-batches.js';
 
 const READ_UNCOMMITTED = 0;

@@ -1,6 +1,6 @@
+import { groupBy } from '../group-by.js';
 import type { Shard, Write } from '../log.js';
 import { shardKey } from './cluster.js';
-import { groupBy } from './protocol.js';
 import { type Batch, writeBatches } from './write-batches.js';
 
 /** The batches bound for one shard, and the offset at which each has landed so far. */

@@ -1,8 +1,9 @@
+import { groupBy } from '../group-by.js';
 import { SECOND_MS } from '../time.js';
 import { type Cluster, shardKey } from './cluster.js';
 import { allFinished } from './failures.js';
 import type { Lane } from './outbox.js';
-import { apiKeys, byTopic, Encoder, errorFromCode, groupBy, produceResponse } from './protocol.js';
+import { apiKeys, byTopic, Encoder, errorFromCode, produceResponse } from './protocol.js';
 import type { Batch } from './write-batches.js';
 
 const ALL_REPLICAS = -1;

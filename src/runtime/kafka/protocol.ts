@@ -1,8 +1,10 @@
 // Sluice speaks through kafkajs's connections and request codecs, beneath its producer and consumer, which can lose,
 // duplicate and leak records. These modules are not kafkajs's public API: that is why its version is pinned.
+
 import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 import type { AssignerProtocol, ITopicConfig } from 'kafkajs';
+import { groupBy } from '../group-by.js';
 
 const load = (path: string) => createRequire(import.meta.url)(`kafkajs/src/${path}`);
 
@@ -151,17 +153,6 @@ export function exchangeOf<Api extends keyof Apis>(
 /** For responses whose errors are read one partition or topic at a time. */
 export function unparsed<Response>({ request, response }: Exchange<Response>): Exchange<Response> {
   return { request, response: { decode: response.decode, parse: (data) => data } };
-}
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
 }
 
 export function byTopic<Item extends { topic: string }, Partition>(

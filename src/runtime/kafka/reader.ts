@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events';
+import { groupBy } from '../group-by.js';
 import type { Cursor, Page, Reader } from '../log.js';
 import { withResolvers } from '../resolvers.js';
 import { type Cluster, shardKey } from './cluster.js';
 import { allFinished, errorType, Unreachable } from './failures.js';
 import { type Fetched, fetchFrom, listOffsets } from './fetch.js';
-import { errorFromCode, groupBy } from './protocol.js';
+import { errorFromCode } from './protocol.js';
 import { readBatches } from './read-batches.js';
 
 const cursorKey = (cursor: Cursor) => `${shardKey(cursor)}@${cursor.from}`;

@@ -1,8 +1,9 @@
+import { groupBy } from '../group-by.js';
 import type { Cursor } from '../log.js';
 import { SECOND_MS } from '../time.js';
 import type { Cluster } from './cluster.js';
 import { listOffsets } from './fetch.js';
-import { byTopic, errorFromCode, exchangeOf, groupBy, unparsed } from './protocol.js';
+import { byTopic, errorFromCode, exchangeOf, unparsed } from './protocol.js';
 
 const DELETION_TIMEOUT_MS = 10 * SECOND_MS;
 
