@@ -3,7 +3,8 @@ import { resolve } from 'node:path';
 import { STAGES, TOPIC_SPECS, TOPICS } from '../../topology/stages.js';
 import { backUpLog, type Copy, restoreLog } from '../runtime/embedded/backup.js';
 import { EmbeddedLog } from '../runtime/embedded/embedded-log.js';
-import { type MovedTopic, moveLog } from '../runtime/embedded/move.js';
+import { moveLog } from '../runtime/embedded/move.js';
+import type { MovedTopic } from '../runtime/embedded/topic-copy.js';
 import { UsageError } from '../runtime/errors.js';
 import type { TopicSpec } from '../runtime/log.js';
 import { silentLogger } from '../runtime/logger.js';
@@ -76,8 +77,8 @@ export async function migrate(options: SluiceOptions, onProgress?: (progress: Pr
 }
 
 function movedTopic(spec: TopicSpec, wire: Wire): MovedTopic {
-  const isRead = STAGES.some(({ inputs }) => inputs.some(({ topic }) => topic === spec));
-  const moved = { ...spec, keepsOffsets: isRead || !spec.isCompacted, convert: (value: Buffer) => value };
+  const isInput = STAGES.some(({ inputs }) => inputs.some(({ topic }) => topic === spec));
+  const moved = { ...spec, isInput, convert: (value: Buffer) => value };
   const topic = TOPICS.find((each) => each === spec);
   if (!topic?.isPublic) return moved;
   // With a registry, outside readers expect its header. The bytes behind it are the same.

@@ -1,11 +1,15 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { openLog } from '../../src/app/connect.js';
+import { connectionOf } from '../../src/app/options.js';
 import { backUp, migrate, restoreBackup } from '../../src/index.js';
+import { silentLogger } from '../../src/runtime/logger.js';
 import { DAY_MS } from '../../src/runtime/time.js';
+import { pause } from '../../src/runtime/waiting.js';
 import { commandLine } from '../support/cli.js';
 import { scoring, signalsIn, startFakeLlm } from '../support/fake-llm.js';
 import { freshKafka, hasKafka } from '../support/kafka.js';
-import { PATIENTLY } from '../support/log.js';
+import { PATIENTLY, readAll } from '../support/log.js';
 import { serveOnLoopback } from '../support/loopback.js';
 import { allCards, exported, hour, open, scratch } from '../support/sluice.js';
 import { kill, outlook, signals } from './history.js';
@@ -76,8 +80,8 @@ describe.skipIf(!hasKafka)('moving from the embedded log to Kafka', () => {
     const clock = { days: 0 };
     const now = () => Date.now() + clock.days * DAY_MS;
     const first = await open({ data, now });
-    await first.run({ events: signals(0, 3000) });
-    await first.run({ events: signals(0, 3000, 'other') });
+    await first.run({ events: signals(0, 1500) });
+    await first.run({ events: signals(0, 1500, 'other') });
     await first.close();
     const embedded = await open({ data, now });
     await embedded.publish(signals(5000, 2));
@@ -90,7 +94,7 @@ describe.skipIf(!hasKafka)('moving from the embedded log to Kafka', () => {
     for (let isDone = false; !isDone; ) {
       let appends = 0;
       const crash = () => {
-        if (appends++ > crashes * 16) throw new Error('crashed');
+        if (appends++ > crashes * 3) throw new Error('crashed');
       };
       isDone = await migrate({ data, kafka }, crash).then(
         Boolean,
@@ -106,7 +110,23 @@ describe.skipIf(!hasKafka)('moving from the embedded log to Kafka', () => {
     expect(await outlook(moved)).toEqual(before);
     expect(await exported(moved, 'signals')).toHaveLength(2);
     expect(await moved.run()).toMatchObject({ signals: { in: 2, queued: 2 }, rejected: 0 });
-    expect((await moved.why('acme/tool-5000')).verdicts).toMatchObject([{ position: { offset: 6000 } }]);
+    expect((await moved.why('acme/tool-5000')).verdicts).toMatchObject([{ position: { offset: 3000 } }]);
+  });
+
+  it('keeps the order in which inputs were written, across topics', async () => {
+    const [data, kafka] = [scratch(), await freshKafka()];
+    const embedded = await open({ data });
+    for (const event of [...signals(0, 1), kill('acme/a'), ...signals(1, 2), kill('acme/b'), ...signals(3, 1)]) {
+      await embedded.publish([event]);
+      await pause(2);
+    }
+    await migrate({ data, kafka });
+    const log = await openLog(connectionOf({ kafka }), silentLogger);
+    const dated = async (topic: string) =>
+      (await readAll(log, topic)).map(({ timestampMs }) => ({ topic, timestampMs }));
+    const records = [...(await dated('signals')), ...(await dated('kill-decisions'))];
+    await log.close();
+    expect(records.sort((a, b) => a.timestampMs - b.timestampMs).map(({ topic }) => topic[0])).toEqual([...'skssks']);
   });
 
   it('refuses a target that has events and a second target, and can be undone by a backup', async () => {

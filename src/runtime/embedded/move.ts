@@ -1,23 +1,9 @@
 import { UsageError } from '../errors.js';
-import type { Log, NewRecord } from '../log.js';
+import type { Log } from '../log.js';
 import { appendStamp, newLogId, readStamp } from '../stamp.js';
-import { FOREVER_MS } from '../time.js';
-import { BATCH_BYTES, roomFor } from './batch.js';
+import { pause } from '../waiting.js';
 import type { LogFiles, Seal } from './log-files.js';
-
-/** Stands where retention or compaction has left no record, so that the next record keeps its offset. */
-const FILLER: NewRecord = { key: '!gap', value: null };
-/** Little enough that Kafka takes it as one batch, which needs no transaction and so leaves no marker. */
-const APPEND_BYTES = BATCH_BYTES / 2;
-
-export interface MovedTopic {
-  name: string;
-  isCompacted: boolean;
-  /** Something stores its offsets, so each record must land at the one that it has. */
-  keepsOffsets: boolean;
-  /** Gives a value as the target should hold it. */
-  convert(value: Buffer): Buffer;
-}
+import { type MovedTopic, TopicCopy } from './topic-copy.js';
 
 export interface Move {
   source: LogFiles;
@@ -59,53 +45,33 @@ export async function moveLog(move: Move): Promise<number> {
     await appendStamp(target, { id, move: { callsId, isDone: false } });
   }
   if (!isResumed || !stamp.move?.isDone) {
-    const total = names.reduce((sum, name) => sum + source.bytes(name), 0);
-    let done = 0;
-    for (const topic of topics) {
-      await copyTopic(move, topic, (bytes) => move.onProgress?.(Math.min(total, (done += bytes)), total));
-    }
+    await copyTopics(move);
     await appendStamp(target, { id, move: { callsId, isDone: true } });
   }
   source.setNote('seal', { id, to, isDone: true } satisfies Seal);
   return Object.values(await target.ends(names)).reduce((sum, [end = 0]) => sum + end, 0);
 }
 
-async function copyTopic({ source, target }: Move, topic: MovedTopic, onRead: (bytes: number) => void): Promise<void> {
-  const { name } = topic;
-  const [copied = 0] = (await target.ends([name]))[name] ?? [];
-  let [records, bytes, count]: [NewRecord[], number, number] = [[], 0, 0];
-  const flush = async () => {
-    const [end] = records.length > 0 ? await target.append([{ topic: name, partition: 0, records }]) : [count];
-    if (end !== count || count < copied)
-      throw new UsageError(`something else has written to ${name} during the move: run it again with a new --prefix`);
-    onRead(bytes);
-    [records, bytes] = [[], 0];
+/**
+ * The target dates each record afresh, and backtests order the tasks by the dates of their inputs. So inputs are copied
+ * in the order that they were written, across topics.
+ */
+async function copyTopics({ source, target, topics, onProgress }: Move): Promise<void> {
+  const ends = await target.ends(topics.map(({ name }) => name));
+  const total = topics.reduce((sum, { name }) => sum + source.bytes(name), 0);
+  let done = 0;
+  const onCopied = (bytes: number) => {
+    done = Math.min(total, done + bytes);
+    onProgress?.(done, total);
   };
-  for (const record of sequenceOf(source, topic)) {
-    if (count >= copied) {
-      if (bytes + roomFor(record) > APPEND_BYTES) await flush();
-      records.push(record);
-      bytes += roomFor(record);
-    }
-    count++;
+  const copies = topics.map((topic) => new TopicCopy(source, target, topic, ends[topic.name]?.[0] ?? 0, onCopied));
+  const inputs = copies.filter(({ topic }) => topic.isInput);
+  for (;;) {
+    const [first, second] = inputs.filter(({ nextMs }) => nextMs < Infinity).sort((a, b) => a.nextMs - b.nextMs);
+    if (!first || !second) break;
+    await first.copyUpTo(second.nextMs);
+    // Dates are in whole milliseconds.
+    await pause(1);
   }
-  await flush();
-  const start = source.read(name, 0).records[0]?.offset ?? count;
-  if (!topic.isCompacted && start > 0) await target.trim([{ topic: name, partition: 0, from: start }], FOREVER_MS);
-}
-
-/** What the target's topic will hold, from its first offset. */
-function* sequenceOf(source: LogFiles, { name, keepsOffsets, convert }: MovedTopic): Generator<NewRecord> {
-  const end = source.end(name);
-  let count = 0;
-  for (let from = 0; from < end; ) {
-    const page = source.read(name, from);
-    for (const { offset, key, value } of page.records) {
-      for (; keepsOffsets && count < offset; count++) yield FILLER;
-      yield { key, value: value && convert(value) };
-      count++;
-    }
-    from = page.next;
-  }
-  for (; keepsOffsets && count < end; count++) yield FILLER;
+  for (const copy of [...inputs, ...copies.filter(({ topic }) => !topic.isInput)]) await copy.finish();
 }
