@@ -13,6 +13,7 @@ import { addMapBuild } from './map-build.js';
 
 export function addMap(program: Command): void {
   const map = program.command('map').description('choose GitHub repos to watch, by who is really active on them');
+  map.addHelpText('after', examples('map build --site example.com', 'map show'));
   addMapBuild(map);
 
   map
