@@ -30,24 +30,28 @@ export type Found = Measured & Pick<Target, 'index' | 'repoId'>;
  * The rows without a login tell, hour by hour, what the whole archive holds.
  */
 export function scanSql(events: string, ids: string, names: string): string {
-  const counts = (of: string, distinct: string) =>
-    [
-      `COUNT(${distinct}${of}) AS events`,
-      ...Object.entries(COUNTED).map(
-        ([name, types]) => `COUNT(${distinct}IF(type IN ('${types.join("', '")}'), ${of}, NULL)) AS ${name}`,
-      ),
-      'MIN(at_seconds) AS firstSeconds, MAX(at_seconds) AS lastSeconds',
-    ].join(',\n  ');
-  return `WITH seen AS (${events})
+  const counts = [
+    'COUNT(*) AS events',
+    ...Object.entries(COUNTED).map(
+      ([name, types]) => `COUNT(IF(type IN ('${types.join("', '")}'), 1, NULL)) AS ${name}`,
+    ),
+    'MIN(at_seconds) AS firstSeconds, MAX(at_seconds) AS lastSeconds',
+  ].join(',\n  ');
+  return `WITH seen AS (${events}),
+wanted AS (
+  SELECT id, type, repo_id, actor_id, MAX(repo_name) AS repo_name, MAX(login) AS login, MIN(at_seconds) AS at_seconds
+  FROM seen
+  WHERE seen.login IS NOT NULL
+    AND (repo_id IN ${ids} OR repo_id IN (SELECT repo_id FROM seen WHERE repo_name IN ${names}))
+  GROUP BY id, type, repo_id, actor_id
+)
 SELECT repo_id AS repoId, repo_name AS repo, actor_id AS actorId, login,
-  ${counts('id', 'DISTINCT ')}
-FROM seen
-WHERE login IS NOT NULL
-  AND (repo_id IN ${ids} OR repo_id IN (SELECT repo_id FROM seen WHERE repo_name IN ${names}))
+  ${counts}
+FROM wanted
 GROUP BY repo_id, repo_name, actor_id, login
 UNION ALL
 SELECT NULL, NULL, NULL, NULL,
-  ${counts('1', '')}
+  ${counts}
 FROM seen
 GROUP BY FLOOR(at_seconds / 3600)`;
 }
