@@ -26,7 +26,7 @@ export const CANDIDATE_COLUMNS = [
 const sortFields = fieldSorter(CANDIDATE_COLUMNS);
 const TOTAL = /^(?:(?:grand |sub)?totals?|sum)\b[^/]*$/i;
 const GROUPED = /^\d{1,3}([,.\s'’])(?:\d{2,3}\1)*\d{3}$/;
-const SHORT = /^(\d+(?:[.,]\d+)?)\s*([km]?)$/i;
+const SHORT = /^(\d+(?:[.,]\d+)?)\s*([km])$/i;
 
 /** Null for a spreadsheet's empty row, or its total. Throws `BadEvent` for any other that is not a candidate. */
 export function readCandidate(row: Record<string, unknown>): RepoFacts | null {
@@ -56,9 +56,9 @@ function readCount(field: string, value: unknown): number | null {
   const text = readText(field, value)?.normalize('NFKC');
   if (text === undefined || isPlaceholder(text)) return null;
   const whole = text.replace(/(?<=\d)[.,]0{1,2}$/, '');
-  const [, digits = '', unit = ''] = SHORT.exec(GROUPED.test(whole) ? whole.replace(/\D/g, '') : whole) ?? [];
-  const number = Number.parseFloat(digits.replace(',', '.'));
-  const count = unit === '' ? number : Math.round(number * (/k/i.test(unit) ? 1e3 : 1e6));
-  if (Number.isSafeInteger(count)) return count;
+  const [, digits = '', unit] = SHORT.exec(whole) ?? [];
+  const short = Math.round(Number(digits.replace(',', '.')) * (unit?.toLowerCase() === 'k' ? 1e3 : 1e6));
+  const count = unit ? short : Number(GROUPED.test(whole) ? whole.replace(/\D/g, '') : whole);
+  if (Number.isSafeInteger(count) && count >= 0) return count;
   throw refusal(field, value, 'is not a whole number; write it like 1200');
 }

@@ -188,9 +188,12 @@ describe("the LLM's answers", () => {
 });
 
 describe('a row of candidates', () => {
-  it.each([21_265, '21,265', '21.265', '21 265', '21265.0', '21,265.00'])('has 21265 stars for %s', (stars) => {
-    expect(readCandidate({ repo: 'a/b', stars })?.stars).toBe(21_265);
-  });
+  it.each([21_265, '21,265', '21.265', '21 265', '21265.0', '2.1265E+04', '21,265.00'])(
+    'has 21265 stars for %s',
+    (stars) => {
+      expect(readCandidate({ repo: 'a/b', stars })?.stars).toBe(21_265);
+    },
+  );
 
   it("takes GitHub's own spellings", () => {
     expect(readCandidate({ full_name: 'https://github.com/A/B.git', stargazers_count: '21.3k' })).toMatchObject({

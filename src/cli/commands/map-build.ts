@@ -119,7 +119,8 @@ async function build(sluice: Sluice, flags: BuildFlags, isJson: boolean): Promis
   await report(sluice, built, isJson);
 }
 
-function onProgress({ step, done, total }: ShownBuild): void {
+function onProgress({ step, done, total, brief }: ShownBuild): void {
+  if (step === 'rank' && !brief.rankModels) return;
   warn(total === 0 ? step : `${step} ${done > 0 ? `${number(done)} of ` : ''}${number(total)}`);
 }
 
