@@ -1,19 +1,21 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { features } from './suites/features.js';
+import { http } from './suites/http.js';
 import { latency } from './suites/latency.js';
 import { outside } from './suites/outside.js';
 import { peers } from './suites/peers.js';
 import { scale } from './suites/scale.js';
 import { steady } from './suites/steady.js';
+import { web } from './suites/web.js';
 import { Bench } from './support/bench.js';
 import { markdownTable } from './support/figures.js';
 import { madeUpStream, streamIn, take } from './support/stream.js';
 
-const SUITES = { steady, scale, features, outside, latency, peers };
+const SUITES = { steady, scale, features, outside, latency, peers, http, web };
 const USAGE = `usage: npm run bench -- [SUITE...] [--file FILE | --signals N] [--rounds N] [--copies N]
 
-Suites: ${Object.keys(SUITES).join(', ')} (default: all). Those on Kafka need Linux, Java 17 and Maven.
+Suites: ${Object.keys(SUITES).join(', ')} (default: all). Those on Kafka need Linux, Java 17 and Maven; web needs Chromium.
   --file     your own signals, in any format that Sluice reads
   --signals  the length of the seeded, made-up stream that is used otherwise (default: 130000)
   --rounds   each figure is the median of this many (default: 3)

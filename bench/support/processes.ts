@@ -40,7 +40,7 @@ export class Running {
     if (this.child.exitCode !== null) throw new Error(`${this.child.spawnargs.join(' ')} stopped:\n${this.output}`);
   }
 
-  memoryMb(figure: 'VmHWM' | 'VmRSS'): number {
+  memoryMb(figure: 'VmHWM' | 'VmRSS' | 'RssAnon'): number {
     return (
       Number(new RegExp(`${figure}:\\s*(\\d+)`).exec(readFileSync(`/proc/${this.child.pid}/status`, 'utf8'))[1]) / 1024
     );

@@ -1,6 +1,6 @@
 import type { CardStatus } from '../events/card.js';
 import { DAY_MS } from '../runtime/time.js';
-import { type CardFilter, type CardRow, cardsAt, cardsWithIds, rankCards } from '../views/cards.js';
+import { bestOf, type CardFilter, type CardRow, cardsAt, cardsWithIds, matchCards } from '../views/cards.js';
 import { latestSignalMs } from '../views/verdicts.js';
 import type { ViewStore } from '../views/view-store.js';
 import { policyIn } from './policy.js';
@@ -55,7 +55,7 @@ async function select({ view, org }: Session, query: BoardQuery) {
   const statuses = query.statuses ?? (all ? undefined : (['pending'] as const));
   // Only what waits for a decision goes stale.
   const hidesStale = !all && statuses?.every((status) => status === 'pending');
-  const ranked = rankCards(store, org, { ...query, statuses, seenSinceMs: hidesStale ? freshMs : undefined });
+  const matched = matchCards(store, org, { ...query, statuses, seenSinceMs: hidesStale ? freshMs : undefined });
   const show = (rows: CardRow[]) => showCards(store, org, cardsAt(store, org, rows), freshMs);
-  return { total: ranked.length, rows: ranked.slice(offset, offset + limit), show };
+  return { total: matched.length, rows: bestOf(matched, offset + limit).slice(offset), show };
 }

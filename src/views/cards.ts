@@ -67,6 +67,24 @@ export interface CardRow {
 
 /** The org's cards that pass the filter, best first. */
 export function rankCards(store: ViewStore, org: string, filter: CardFilter): CardRow[] {
+  return matchCards(store, org, filter).sort(bestFirst);
+}
+
+/** The best so many, best first. It sorts only the rows that beat the worst one kept so far. */
+export function bestOf(rows: CardRow[], count: number): CardRow[] {
+  let kept: CardRow[] = [];
+  let worst: CardRow | undefined;
+  for (const row of rows) {
+    if (worst && bestFirst(row, worst) > 0) continue;
+    if (kept.push(row) <= 2 * count) continue;
+    kept = kept.sort(bestFirst).slice(0, count);
+    worst = kept.at(-1);
+  }
+  return kept.sort(bestFirst).slice(0, count);
+}
+
+/** In no useful order. */
+export function matchCards(store: ViewStore, org: string, filter: CardFilter): CardRow[] {
   const { statuses = CARD_STATUSES, seenSinceMs = Number.NEGATIVE_INFINITY, minScore = 0, isAnalysed } = filter;
   const wanted = CARD_STATUSES.map((status) => statuses.includes(status));
   const leastScore = minScore > 0 ? Math.ceil(minScore * SCORE_SCALE) : IRRELEVANT;
@@ -92,7 +110,7 @@ export function rankCards(store: ViewStore, org: string, filter: CardFilter): Ca
       rows.push({ page, start, score, sources: sources >> 1, lastSeenAt });
     }
   }
-  return rows.sort(bestFirst);
+  return rows;
 }
 
 export function cardsAt(store: ViewStore, org: string, rows: CardRow[]): Card[] {
@@ -136,14 +154,16 @@ function bestFirst(a: CardRow, b: CardRow): number {
   );
 }
 
+/** Terms and lines are compared as UTF-8 bytes, one to a character, which spares decoding every line. */
 function termsOf({ search = '', source, tag }: CardFilter): string[] {
   const terms = [...search.split(/\s+/), source ? field('@', source) : '', tag ? field('#', tag) : ''];
-  return terms.filter(Boolean).map((term) => term.toLowerCase());
+  return terms.filter(Boolean).map((term) => Buffer.from(term.toLowerCase()).toString('latin1'));
 }
 
 /** None, if the page as a whole lacks a term. */
-function linesOf(text: Buffer, terms: string[]): string[] {
-  return terms.every((term) => text.includes(term)) ? text.toString().split('\n') : [];
+function linesOf(bytes: Buffer, terms: string[]): string[] {
+  const text = bytes.toString('latin1');
+  return terms.every((term) => text.includes(term)) ? text.split('\n') : [];
 }
 
 /** A set of 64-bit ids that makes no string for one. */

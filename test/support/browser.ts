@@ -1,15 +1,13 @@
 import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
-import { chromiumPath } from './chromium.js';
-
-const ARGS = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
+import { CHROMIUM } from './chromium.js';
 
 let launching: Promise<Browser> | undefined;
 afterAll(async () => (await launching)?.close());
 
 /** A new tab. The test fails if its page throws, breaks its content policy or asks anything of another origin. */
 export async function visit(url: string, options: BrowserContextOptions = {}, alsoAllowed = url) {
-  launching ??= chromium.launch({ executablePath: chromiumPath, args: ARGS });
+  launching ??= chromium.launch(CHROMIUM);
   const page = await (await launching).newPage({ viewport: { width: 1280, height: 800 }, ...options });
   const origins = [url, alsoAllowed].map((each) => new URL(each).origin);
   const faults: string[] = [];

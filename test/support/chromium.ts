@@ -8,6 +8,11 @@ export const chromiumPath =
   process.env.SLUICE_TEST_CHROMIUM ||
   NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 
+export const CHROMIUM = {
+  executablePath: chromiumPath,
+  args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'],
+};
+
 export default function setup() {
   if (chromiumPath) return;
   const message = 'Chromium on the PATH is needed for the tests of the web page';

@@ -47,7 +47,8 @@ export async function startMapBuild(
     ...inChunks(given, CANDIDATES_A_RECORD).map((some) => ({ ...page, given: some })),
     { ...page, ownHits, brief, plan },
   ]);
-  for (const stage of MAP_STAGES) supervisor.start(stage, true);
+  // The caller may not wait for the end, and what the build activates must still reach the manifest.
+  for (const stage of [...MAP_STAGES, sourceGates]) supervisor.start(stage, true);
   // So that the id can be looked up at once.
   await supervisor.drain(MAP_STAGES, {
     until: async () => stepsOf(await view.catchUp([buildShelf]), org, id).length > 0,
