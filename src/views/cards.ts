@@ -16,6 +16,7 @@ const UNANALYSED = -1;
 const IRRELEVANT = -2;
 /** Marks whole fields in a card's line, so that a filter on one cannot match a part of another. */
 const FIELD = '\t';
+const NEWLINE = 0x0a;
 
 /** Every version of every card. The newest row with an id is the card. */
 export const cardJournal = new Journal<Card>('cards', cards, {
@@ -93,7 +94,7 @@ export function matchCards(store: ViewStore, org: string, filter: CardFilter): C
   const rows: CardRow[] = [];
   for (const page of cardJournal.pages(store, org)) {
     const { cells } = page;
-    let lines: string[] | undefined;
+    let passes: boolean[] | undefined;
     for (let start = cells.length - cardJournal.stride; start >= 0; start -= cardJournal.stride) {
       const lastSeenAt = timeAt(cells, start + LAST_SEEN);
       // A card is never last seen earlier than before, so no newer version hides behind this test.
@@ -103,9 +104,8 @@ export function matchCards(store: ViewStore, org: string, filter: CardFilter): C
       if (!wanted[cells[start + STATUS] as number] || score < leastScore) continue;
       if (isAnalysed !== undefined && isAnalysed !== (sources % 2 === 1)) continue;
       if (terms.length > 0) {
-        lines ??= linesOf(cardJournal.text(store, org, page.number), terms);
-        const line = lines[start / cardJournal.stride] ?? '';
-        if (!terms.every((term) => line.includes(term))) continue;
+        passes ??= linesWith(cardJournal.text(store, org, page.number), terms);
+        if (!passes[start / cardJournal.stride]) continue;
       }
       rows.push({ page, start, score, sources: sources >> 1, lastSeenAt });
     }
@@ -154,16 +154,26 @@ function bestFirst(a: CardRow, b: CardRow): number {
   );
 }
 
-/** Terms and lines are compared as UTF-8 bytes, one to a character, which spares decoding every line. */
-function termsOf({ search = '', source, tag }: CardFilter): string[] {
+/** As bytes, which spares decoding every line. The longest come first, as the likeliest to rule a line out. */
+function termsOf({ search = '', source, tag }: CardFilter): Buffer[] {
   const terms = [...search.split(/\s+/), source ? field('@', source) : '', tag ? field('#', tag) : ''];
-  return terms.filter(Boolean).map((term) => Buffer.from(term.toLowerCase()).toString('latin1'));
+  return terms
+    .filter(Boolean)
+    .map((term) => Buffer.from(term.toLowerCase()))
+    .sort((a, b) => b.length - a.length);
 }
 
-/** None, if the page as a whole lacks a term. */
-function linesOf(bytes: Buffer, terms: string[]): string[] {
-  const text = bytes.toString('latin1');
-  return terms.every((term) => text.includes(term)) ? text.split('\n') : [];
+/** Whether each line has every term. */
+function linesWith(text: Buffer, [first, ...others]: Buffer[]): boolean[] {
+  const passes: boolean[] = [];
+  for (let start = 0, found = text.indexOf(first as Buffer); found >= 0; ) {
+    const end = text.indexOf(NEWLINE, start);
+    const line = found < end && others.length > 0 ? text.subarray(start, end) : text;
+    passes.push(found < end && others.every((term) => line.includes(term)));
+    start = end + 1;
+    if (found < end) found = text.indexOf(first as Buffer, start);
+  }
+  return passes;
 }
 
 /** A set of 64-bit ids that makes no string for one. */

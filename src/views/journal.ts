@@ -76,9 +76,11 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
     }
   }
 
-  /** The page's lines, each ending in a newline. */
+  /** The page's lines, each ending in a newline. Valid only until the next read, and so not copied. */
   text(store: ViewStore, org: string, page: number): Buffer {
-    return store.bytes.getBinary([this.name, keyPart(org), 'text', page]) as Buffer;
+    const bytes = store.bytes.getBinaryFast([this.name, keyPart(org), 'text', page]) as Buffer;
+    // It is the start of a larger buffer, and Node's own search would run on past its length.
+    return bytes.subarray(0, bytes.length);
   }
 
   private pageCount(store: ViewStore, org: string): number {
