@@ -1,4 +1,5 @@
-import { readFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
 import type { z } from 'zod';
 import { messageOf, UsageError } from '../runtime/errors.js';
 
@@ -8,7 +9,7 @@ const MAX_FILE_BYTES = 4 * 1024 * 1024;
 export async function readSettingsFile(path: string): Promise<unknown> {
   const { parse } = await import('yaml');
   try {
-    const bytes = await readFile(path);
+    const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES }));
     if (bytes.length > MAX_FILE_BYTES) throw new Error('it is over the limit of 4 MiB');
     const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
     const settings = parse(text, { merge: true, logLevel: 'error' }) ?? {};

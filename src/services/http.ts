@@ -3,6 +3,9 @@ import { messageOf } from '../runtime/errors.js';
 import { SECOND_MS } from '../runtime/time.js';
 
 const MIB = 1024 * 1024;
+/** A parser spends a hundred bytes or more on each tag, object and list, however few bytes it took to send. */
+const MOST_PARTS = 500_000;
+const OPENERS = Buffer.from('<{[');
 const BODILESS_STATUSES = [204, 205, 304];
 
 export interface Bounds {
@@ -70,12 +73,23 @@ function withCredentialsOf(url: URL, headers: Headers): Headers {
 async function readUpTo({ body }: Response, maxBytes: number, host: string): Promise<Buffer<ArrayBuffer>> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
+  let parts = 0;
   for await (const chunk of body ?? []) {
     bytes += chunk.length;
     if (bytes > maxBytes) throw new ReplyTooLarge(`${host} sent more than the limit of ${maxBytes / MIB} MiB`);
+    parts += partsIn(chunk);
+    if (parts > MOST_PARTS)
+      throw new ReplyTooLarge(`${host} sent more than the limit of ${MOST_PARTS} tags or objects`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
+}
+
+function partsIn(chunk: Uint8Array): number {
+  let parts = 0;
+  for (const opener of OPENERS)
+    for (let at = chunk.indexOf(opener); at >= 0; at = chunk.indexOf(opener, at + 1)) parts++;
+  return parts;
 }
 
 /** The network's own word for it. Other messages from `fetch` can quote a URL or a header. */

@@ -10,11 +10,11 @@ import { scratch } from './sluice.js';
 export const BIN = resolve(import.meta.dirname, '../..', bin.sluice);
 
 /** The built command, run in a folder of its own, where it keeps its data and finds its config. */
-export function commandLine(env: Record<string, string> = {}) {
+export function commandLine(env: Record<string, string> = {}, [node, ...command] = [process.execPath, BIN]) {
   const folder = scratch();
 
   function start(...args: string[]) {
-    const child = spawn(process.execPath, [BIN, ...args], { cwd: folder, env: { ...process.env, ...env } });
+    const child = spawn(node, [...command, ...args], { cwd: folder, env: { ...process.env, ...env } });
     const output = { stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
     child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
