@@ -1,7 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { open, type RootDatabase } from 'lmdb';
+// biome-ignore syntax/correctness/noTypeOnlyImportAttributes: TypeScript allows this one attribute.
+import type { Database, RootDatabase } from 'lmdb' with { 'resolution-mode': 'require' };
+import { open } from 'lmdb';
+
+// lmdb's types for ES modules do not compile, and would fail a user's project that checks its libraries.
+export type { Database, RootDatabase };
 
 const MOST_READERS = 512;
 /** A cache line for each reader, after a short header. */

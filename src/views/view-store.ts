@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Database, RootDatabase } from 'lmdb';
+import type { Database, RootDatabase } from '../runtime/lmdb-file.js';
 import { openLmdb, shareOnDisk } from '../runtime/lmdb-file.js';
 import type { Stored } from '../runtime/read-topic.js';
 import type { Topic } from '../runtime/topic.js';

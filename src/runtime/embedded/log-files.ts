@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Database, RootDatabase } from 'lmdb';
 import { messageOf, storageError, UsageError } from '../errors.js';
+import type { Database, RootDatabase } from '../lmdb-file.js';
 import { openLmdb, shareOnDisk } from '../lmdb-file.js';
 import type { LogRecord, Offsets, Page, Write } from '../log.js';
 import { FORMAT_VERSION, refuseNewerFormat } from '../stamp.js';
