@@ -3,8 +3,12 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    // They need Python, kcat and Compose: npm run test:interop.
-    exclude: process.env.SLUICE_TEST_INTEROP ? [] : ['test/interop/**'],
+    exclude: [
+      // They need Python, kcat and Compose: npm run test:interop.
+      ...(process.env.SLUICE_TEST_INTEROP ? [] : ['test/interop/**']),
+      // They need npm's registry, and rebuild dist/: npm run test:package.
+      ...(process.env.SLUICE_TEST_PACKAGE ? [] : ['test/package/**']),
+    ],
     globalSetup: ['test/support/kafka/global-setup.ts', 'test/support/chromium.ts'],
     setupFiles: ['test/support/setup.ts'],
     testTimeout: 60_000,

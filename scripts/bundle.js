@@ -1,6 +1,6 @@
 // Bundles the command and its worker thread into a few files. Loading hundreds of modules one by one would take most
 // of a query's time. The library stays as the compiler left it.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const OUT = 'dist/bin';
@@ -8,7 +8,6 @@ const OUT = 'dist/bin';
 const INLINED = ['zod', 'commander'];
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-rmSync(OUT, { recursive: true, force: true });
 await build({
   entryPoints: { sluice: 'src/cli/main.ts', thread: 'src/app/thread-main.ts' },
   outdir: OUT,
