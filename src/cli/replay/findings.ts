@@ -26,8 +26,7 @@ export function summaryOf(report: ReplayReport): string[] {
   const { name, signals, approved, killed, gained, lost } = candidates[0] as Candidate;
   const [before, change] = [baseline.signals.queued, signals.queued - baseline.signals.queued];
   const share = before > 0 ? ` (${signed(change / before, percent)})` : '';
-  const comparison =
-    change === 0 ? `as many as ${baseline.name}` : `against ${number(before)} ${baseline.name}${share}`;
+  const comparison = change === 0 ? 'as many as before' : `in place of ${number(before)}${share}`;
   const fate = (fates: Fates, verb: string, kind: string) =>
     fates.decided > 0 ? `${verb} ${number(absentOf(fates))} of ${plural(fates.decided, `${kind} card`)}` : [];
   const fates = [fate(approved, 'missed', 'approved'), fate(killed, 'spared', 'killed')].flat();

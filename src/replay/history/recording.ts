@@ -1,3 +1,4 @@
+import { UsageError } from '../../runtime/errors.js';
 import type { Log, LogRecord, Page, Reader, Shard } from '../../runtime/log.js';
 import { eventsOf, partitionsOf, type Stored } from '../../runtime/read-topic.js';
 import { type Receipt, receipts } from '../../runtime/system-topics.js';
@@ -94,7 +95,9 @@ export class Tape<Event> {
     const shard: Shard = { topic: this.topic.name, partition: this.partition };
     const [page] = (await this.reader.read([{ ...shard, from: this.next }], WAIT_MS, stop)) as [Page];
     if (page.end < end && page.next <= this.next)
-      throw new Error(`${shard.topic} ends at ${page.end} in partition ${shard.partition}, but was read up to ${end}`);
+      throw new UsageError(
+        `${shard.topic} ends at ${page.end} in partition ${shard.partition}, but was read up to ${end}`,
+      );
     await wire.prepareToRead(page.records, stop);
     this.records = page.records;
     this.next = Math.max(this.next, page.next);
