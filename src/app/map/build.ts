@@ -6,6 +6,7 @@ import type { Observation } from '../../runtime/environment.js';
 import { groupBy } from '../../runtime/group-by.js';
 import { type DeadLetter, deadLetters } from '../../runtime/system-topics.js';
 import { inChunks } from '../../source-map/facts.js';
+import { plan as planStage } from '../../source-map/stages/plan.js';
 import { sourceGates } from '../../sources/stage.js';
 import { cardsAt, rankCards } from '../../views/cards.js';
 import { buildShelf, buildsOf, stepsOf } from '../../views/map.js';
@@ -86,8 +87,8 @@ export async function buildMap(
   options?: FollowBuildOptions,
 ) {
   let runsHere = false;
-  const observer = ({ type, stage }: Observation) => {
-    runsHere ||= type === 'running' && MAP_STAGES.some(({ name }) => name === stage);
+  const observer = ({ type, stage, partition }: Observation) => {
+    runsHere ||= type === 'running' && stage === planStage.name && partition === session.partitioner.of(session.org);
   };
   const running = buildsOf(await session.view.catchUp([buildShelf]), session.org).find(
     ({ status }) => status === 'running',
