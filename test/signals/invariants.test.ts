@@ -126,8 +126,12 @@ describe.each(POLICIES.slice(0, 2))('running a file again under %s', (_name, pol
             .map(({ gate }) => gate);
           return { gates, board: pipeline.cards().map(({ subject, status }) => [subject, status]) };
         };
-        await play(earlier);
-        const [once, twice] = [await play(steps), await play(steps)];
+        // An UNDO that comes again tells decisions apart by their times, so each gets its own second.
+        const rows = [...earlier, ...steps].map((row, n) =>
+          row.decision ? { ...row, at: new Date(Date.parse(row.at) + n * 1000).toISOString() } : row,
+        );
+        await play(rows.splice(0, earlier.length));
+        const [once, twice] = [await play(rows), await play(rows)];
         if (once.gates.some((gate, row) => gate === 'kill-list' && twice.gates[row] !== gate)) return;
         compared++;
         expect(twice.board).toEqual(once.board);
