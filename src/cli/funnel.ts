@@ -1,6 +1,7 @@
 import type { Funnel } from '../app/funnel.js';
+import { number, percent } from '../runtime/figures.js';
 import { printMoney } from './money.js';
-import { number, say } from './output.js';
+import { say } from './output.js';
 import { printTable } from './table.js';
 
 interface Line {
@@ -26,7 +27,7 @@ export async function printFunnel({ sources, signals, rejected, llm }: Funnel): 
     [
       { head: '', cell: ({ label }) => label },
       { head: '', cell: ({ count }) => (count === null ? null : number(count)), isRight: true },
-      { head: '', cell: ({ share }) => (share === null ? null : `${(share * 100).toFixed(1)}%`), isRight: true },
+      { head: '', cell: ({ share }) => (share === null ? null : percent(share, 1)), isRight: true },
       { head: '', cell: ({ share }) => (share ? '█'.repeat(Math.round(Math.min(1, share) * BAR_WIDTH)) || '▏' : null) },
     ],
     { hasHead: false },

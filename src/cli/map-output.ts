@@ -2,11 +2,11 @@ import type { BuildEstimate } from '../app/map/estimate.js';
 import type { MapPerson } from '../app/map/people.js';
 import type { MapComparison, ShownBuild, ShownCandidate, ShownMap } from '../app/map/show.js';
 import { Scores } from '../events/build.js';
+import { dollars, number, plural } from '../runtime/figures.js';
 import { groupBy } from '../runtime/group-by.js';
 import { gigabytes, usdFor } from '../source-map/probe/bytes.js';
 import { percent } from '../source-map/probe/evidence.js';
-import { dollars } from './money.js';
-import { minute, number, plural, say } from './output.js';
+import { minute, say } from './output.js';
 import { type Column, printTable } from './table.js';
 
 const MOST_NAMES = 10;

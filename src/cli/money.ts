@@ -1,10 +1,7 @@
 import type { LlmFigures } from '../app/llm-figures.js';
-import { number, plural, say } from './output.js';
+import { dollars, number, plural } from '../runtime/figures.js';
+import { say } from './output.js';
 import { printTable } from './table.js';
-
-export function dollars(usd: number): string {
-  return `$${usd > 0 && usd < 0.1 ? usd.toFixed(4) : usd.toFixed(2)}`;
-}
 
 /** Dollars are left out where no price is known. */
 export function costOf({ tokens, usd }: { tokens: number; usd: number }): string {

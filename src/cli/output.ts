@@ -35,14 +35,6 @@ export async function printJson(values: readonly unknown[]): Promise<void> {
   }
 }
 
-export function number(value: number): string {
-  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
-}
-
-export function plural(count: number, noun: string): string {
-  return `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 /** An ISO time to the minute, in UTC. */
 export function minute(time: string): string {
   return time.slice(0, 16).replace('T', ' ');

@@ -4,10 +4,6 @@ const RELATIVE = new Intl.RelativeTimeFormat('en', { style: 'narrow' });
 const DATE = new Intl.DateTimeFormat('en', { dateStyle: 'medium' });
 const MOMENT = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' });
 
-export const number = (value: number) => value.toLocaleString('en');
-export const plural = (count: number, noun: string) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
-export const percent = (share: number, digits = 0) => `${(share * 100).toFixed(digits)}%`;
-export const dollars = (usd: number) => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 export const sentence = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** In the reader's time zone. */

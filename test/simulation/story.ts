@@ -8,7 +8,7 @@ import { DAY_MS, HOUR_MS } from '../../src/runtime/time.js';
 import type { Topic } from '../../src/runtime/topic.js';
 import { Outbox } from '../../src/runtime/wire/outbox.js';
 import { buildRequests, control, killDecisions, scanEvents, signals } from '../../topology/topics.js';
-import { Dice } from './scheduler.js';
+import { Dice } from '../support/dice.js';
 import type { World } from './world.js';
 
 const START_MS = Date.parse('2026-03-01T09:00:00Z');

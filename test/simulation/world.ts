@@ -8,8 +8,9 @@ import { LeaseLost } from '../../src/runtime/task/committer.js';
 import { runTask } from '../../src/runtime/task/run-task.js';
 import { Wire } from '../../src/runtime/wire/wire.js';
 import { STAGES } from '../../topology/stages.js';
+import { Dice } from '../support/dice.js';
 import { MemoryLog } from './memory-log.js';
-import { type Actor, Dice, Scheduler } from './scheduler.js';
+import { type Actor, Scheduler } from './scheduler.js';
 
 /** Each with its odds, at the point where it can strike. */
 export const FAULTS = {

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import type { AnalysisEstimate, AnalysisReport, BacklogQuery } from '../../app/analyze.js';
+import { number, plural } from '../../runtime/figures.js';
 import { examples } from '../help.js';
 import { costOf } from '../money.js';
 import { withSluice } from '../open.js';
 import { wholeNumber } from '../options.js';
-import { EXIT, number, plural, printJson, say, warn } from '../output.js';
+import { EXIT, printJson, say, warn } from '../output.js';
 import { withProgress } from '../progress.js';
 
 export function addAnalyze(program: Command): void {

@@ -4,10 +4,11 @@ import type { BoardCard } from '../../app/shown.js';
 import type { Sluice } from '../../app/sluice.js';
 import { CARD_STATUSES, type CardStatus } from '../../events/card.js';
 import { csvLine } from '../../files/csv-out.js';
+import { number, plural } from '../../runtime/figures.js';
 import { examples } from '../help.js';
 import { withSluice } from '../open.js';
 import { fraction, list, wholeNumber } from '../options.js';
-import { number, plural, printJson, safe, say } from '../output.js';
+import { printJson, safe, say } from '../output.js';
 import { type Column, printTable } from '../table.js';
 
 interface BoardFlags extends Omit<BoardQuery, 'statuses' | 'isAnalysed'> {

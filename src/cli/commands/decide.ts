@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import type { Acknowledgement, DecisionInput, DecisionResult } from '../../app/decide.js';
 import { DECISIONS } from '../../events/decision.js';
+import { plural } from '../../runtime/figures.js';
 import { examples } from '../help.js';
 import { withSluice } from '../open.js';
 import { list } from '../options.js';
-import { EXIT, minute, plural, printJson, say } from '../output.js';
+import { EXIT, minute, printJson, say } from '../output.js';
 
 const NOT_YET = 'Published, not yet applied: it takes effect as soon as the triage stage gets to it.';
 

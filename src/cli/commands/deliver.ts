@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
+import { number } from '../../runtime/figures.js';
 import { examples } from '../help.js';
 import { withSluice } from '../open.js';
-import { EXIT, number, printJson } from '../output.js';
+import { EXIT, printJson } from '../output.js';
 import { printTable } from '../table.js';
 
 export function addDeliver(program: Command): void {

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { KillReport } from '../../app/kills.js';
+import { number, plural } from '../../runtime/figures.js';
 import { groupBy } from '../../runtime/group-by.js';
 import { examples } from '../help.js';
 import { withSluice } from '../open.js';
-import { endOf, minute, number, plural, printJson, say } from '../output.js';
+import { endOf, minute, printJson, say } from '../output.js';
 import { printTable } from '../table.js';
 
 export function addKills(program: Command): void {

@@ -3,11 +3,12 @@ import type { MapBuildInput } from '../../app/map/input.js';
 import type { ShownBuild } from '../../app/map/show.js';
 import type { Sluice } from '../../app/sluice.js';
 import { PROBE_KINDS } from '../../events/candidate.js';
+import { number, plural } from '../../runtime/figures.js';
 import { examples } from '../help.js';
 import { printEstimate, printSummary } from '../map-output.js';
 import { withSluice } from '../open.js';
 import { list } from '../options.js';
-import { EXIT, number, plural, printJson, say, warn } from '../output.js';
+import { EXIT, printJson, say, warn } from '../output.js';
 
 interface BuildFlags
   extends Pick<MapBuildInput, 'product' | 'site' | 'icp' | 'probe' | 'planModel' | 'rankModel' | 'guidance'> {

@@ -5,10 +5,11 @@ import type { Progress } from '../../app/publish.js';
 import { type FileReplayReport, replayFiles } from '../../app/replay.js';
 import type { ReplayReport } from '../../replay/report.js';
 import { messageOf, UsageError } from '../../runtime/errors.js';
+import { number, plural } from '../../runtime/figures.js';
 import { examples } from '../help.js';
 import { sluiceOptionsOf, withSluice } from '../open.js';
 import { type GlobalOptions, timeMs } from '../options.js';
-import { EXIT, number, plural, printJson, warn } from '../output.js';
+import { EXIT, printJson, warn } from '../output.js';
 import { withProgress } from '../progress.js';
 import { FILES, filesOf } from './run.js';
 

@@ -3,11 +3,12 @@ import { STAGES } from '../../../topology/stages.js';
 import type { EventFile } from '../../app/publish.js';
 import type { Publication } from '../../app/publisher.js';
 import type { Sluice } from '../../app/sluice.js';
+import { number, plural } from '../../runtime/figures.js';
 import { printFunnel } from '../funnel.js';
 import { examples } from '../help.js';
 import { withSluice } from '../open.js';
 import { list } from '../options.js';
-import { EXIT, number, plural, printJson, say, warn } from '../output.js';
+import { EXIT, printJson, say, warn } from '../output.js';
 import { withProgress } from '../progress.js';
 import { type Address, addAddressOptions, runService } from '../service.js';
 

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { Permission, ScanReport, SourceScan } from '../../app/sources/scan.js';
+import { plural } from '../../runtime/figures.js';
 import { printFunnel } from '../funnel.js';
 import { examples } from '../help.js';
 import { withSluice } from '../open.js';
-import { EXIT, plural, printJson, say, warn } from '../output.js';
+import { EXIT, printJson, say, warn } from '../output.js';
 import { withProgress } from '../progress.js';
 import { printTable } from '../table.js';
 

@@ -3,9 +3,10 @@ import type { Sluice } from '../../app/sluice.js';
 import type { SourceStatus } from '../../app/sources/status.js';
 import type { SourceWish } from '../../app/sources/work-out.js';
 import { SCANNERS } from '../../events/scan.js';
+import { plural } from '../../runtime/figures.js';
 import { examples } from '../help.js';
 import { withSluice } from '../open.js';
-import { EXIT, minute, plural, printJson, say } from '../output.js';
+import { EXIT, minute, printJson, say } from '../output.js';
 import { printTable } from '../table.js';
 
 export function addSources(program: Command): void {

@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { backUp, type Copy, migrate, restoreBackup } from '../../app/storage.js';
 import type { Retention } from '../../app/upkeep.js';
+import { number, plural } from '../../runtime/figures.js';
 import { examples } from '../help.js';
 import { sluiceOptionsOf, withSluice } from '../open.js';
 import type { GlobalOptions } from '../options.js';
-import { number, plural, printJson, say } from '../output.js';
+import { printJson, say } from '../output.js';
 import { withProgress } from '../progress.js';
 
 export function addStorage(program: Command): void {

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import type { ExplainedVerdict, Explanation } from '../../app/why.js';
+import { plural } from '../../runtime/figures.js';
 import { examples } from '../help.js';
 import { withSluice } from '../open.js';
 import { wholeNumber } from '../options.js';
-import { EXIT, endOf, minute, plural, printJson, say } from '../output.js';
+import { EXIT, endOf, minute, printJson, say } from '../output.js';
 
 export function addWhy(program: Command): void {
   program

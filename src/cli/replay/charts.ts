@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
 import { GATE_ORDER } from '../../../topology/stages.js';
 import type { Side } from '../../replay/report.js';
+import { number } from '../../runtime/figures.js';
 import { DAY_MS, utcDate } from '../../runtime/time.js';
-import { number } from '../output.js';
 
 const WIDTH = 880;
 const MOST_POINTS = 90;

@@ -1,5 +1,6 @@
 import type { Candidate, DecidedExample, Difference, Example, Fates, ReplayReport } from '../../replay/report.js';
-import { minute, number, plural } from '../output.js';
+import { number, plural } from '../../runtime/figures.js';
+import { minute } from '../output.js';
 import { absentOf, percent, signed } from './rows.js';
 
 // The report in words, for the terminal and the page alike.

@@ -1,7 +1,6 @@
 import { html, raw } from 'hono/html';
 import type { Candidate, Example, ReplayReport } from '../../replay/report.js';
-import { dollars } from '../money.js';
-import { number } from '../output.js';
+import { dollars, number } from '../../runtime/figures.js';
 import { funnelChart, legend, timeChart } from './charts.js';
 import { causeOf, type Listing, labelOf, listingsOf, mapLinesOf, scopeOf, summaryOf, unknownsOf } from './findings.js';
 import { absentOf, headsOf, rowsOf, signed } from './rows.js';

@@ -1,7 +1,6 @@
 import { GATE_ORDER } from '../../../topology/stages.js';
 import type { Candidate, Fates, ReplayReport, Side } from '../../replay/report.js';
-import { dollars } from '../money.js';
-import { number } from '../output.js';
+import { dollars, number, percent as toPercent } from '../../runtime/figures.js';
 
 // The report's figures, side by side, for the terminal and the page alike.
 
@@ -16,7 +15,7 @@ export interface Row {
 type Format = (value: number) => string;
 type Reading<Of> = [label: string, read: (side: Of) => number | null, format?: Format];
 
-export const percent: Format = (share) => `${(share * 100).toFixed(1)}%`;
+export const percent: Format = (share) => toPercent(share, 1);
 
 export function signed(change: number, format: Format = number): string {
   return `${change < 0 ? '-' : '+'}${format(Math.abs(change))}`;

@@ -1,5 +1,6 @@
 import type { Candidate, Example, ReplayReport } from '../../replay/report.js';
-import { number, say } from '../output.js';
+import { number } from '../../runtime/figures.js';
+import { say } from '../output.js';
 import { printTable } from '../table.js';
 import { causeOf, type Listing, labelOf, listingsOf, mapLinesOf, scopeOf, summaryOf, unknownsOf } from './findings.js';
 import { headsOf, rowsOf } from './rows.js';

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Mismatch, Verification } from '../../replay/verify/verify.js';
-import { number, plural, say } from '../output.js';
+import { number, plural } from '../../runtime/figures.js';
+import { say } from '../output.js';
 import { printTable } from '../table.js';
 
 export async function printVerification({ stages, difference }: Verification): Promise<void> {

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
+import { number, plural } from '../../runtime/figures.js';
 import type { Card } from '../api.js';
-import { number, plural } from '../format.js';
 import { Badge, Outlink, Tags, Until, When } from '../parts/text.js';
 import { hrefOf, whyHref } from '../place.js';
 import { Score, Status } from './marks.js';

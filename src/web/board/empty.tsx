@@ -1,4 +1,4 @@
-import { number } from '../format.js';
+import { number } from '../../runtime/figures.js';
 import { Empty } from '../parts/layout.js';
 import { hrefOf, type Params } from '../place.js';
 import { useQuery } from '../use-query.js';

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { plural } from '../../runtime/figures.js';
 import type { Card } from '../api.js';
-import { plural } from '../format.js';
 import { Badge, When } from '../parts/text.js';
 import { deck, MOST_CARDS } from './deck.js';
 import { Score, Status } from './marks.js';

@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { number, plural } from '../../runtime/figures.js';
 import type { Card } from '../api.js';
-import { number, plural, safeLink } from '../format.js';
+import { safeLink } from '../format.js';
 import { useKeys } from '../keys.js';
 import { revision } from '../live.js';
 import { Problem } from '../parts/layout.js';

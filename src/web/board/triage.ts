@@ -1,5 +1,6 @@
+import { plural } from '../../runtime/figures.js';
 import { type Card, call, type Input, type Output } from '../api.js';
-import { moment, plural } from '../format.js';
+import { moment } from '../format.js';
 import { complain, toast } from '../parts/toast.js';
 import { deck, MOST_CARDS } from './deck.js';
 

@@ -1,7 +1,8 @@
 import { useState } from 'preact/hooks';
 import { messageOf } from '../../runtime/errors.js';
+import { dollars, number, plural } from '../../runtime/figures.js';
 import { call, type Input } from '../api.js';
-import { dollars, listOf, number, plural } from '../format.js';
+import { listOf } from '../format.js';
 import { Dialog, textOf } from '../parts/dialog.js';
 import { Problem } from '../parts/layout.js';
 import { perform } from '../parts/toast.js';

@@ -1,6 +1,7 @@
 import type { BUILD_STEPS } from '../../events/build.js';
+import { dollars, number, plural } from '../../runtime/figures.js';
 import { call, type Output } from '../api.js';
-import { dollars, number, plural, sentence } from '../format.js';
+import { sentence } from '../format.js';
 import { type Column, Panel, Table } from '../parts/layout.js';
 import { Badge, Meter, type Tone, When } from '../parts/text.js';
 import { perform } from '../parts/toast.js';

@@ -1,5 +1,6 @@
+import { number, percent } from '../../runtime/figures.js';
 import { call, type Output } from '../api.js';
-import { number, percent, sentence } from '../format.js';
+import { sentence } from '../format.js';
 import { type Column, Table } from '../parts/layout.js';
 import { Badge, Outlink } from '../parts/text.js';
 import { perform } from '../parts/toast.js';

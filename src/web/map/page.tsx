@@ -1,6 +1,7 @@
 import { useState } from 'preact/hooks';
+import { number } from '../../runtime/figures.js';
 import type { Output } from '../api.js';
-import { number, sentence } from '../format.js';
+import { sentence } from '../format.js';
 import { Empty, Loaded, Page, Panel, Problem } from '../parts/layout.js';
 import { Search } from '../parts/search.js';
 import { When } from '../parts/text.js';

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
+import { number } from '../../runtime/figures.js';
 import { DAY_MS } from '../../runtime/time.js';
 import type { Output } from '../api.js';
-import { number } from '../format.js';
 
 type Step = Output<'GET /api/timeline'>['steps'][number];
 

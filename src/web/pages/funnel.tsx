@@ -1,5 +1,6 @@
+import { dollars, number, percent, plural } from '../../runtime/figures.js';
 import type { Output } from '../api.js';
-import { dollars, number, percent, plural, sentence } from '../format.js';
+import { sentence } from '../format.js';
 import { Empty, Figures, Loaded, Page, Panel } from '../parts/layout.js';
 import { Meter, When } from '../parts/text.js';
 import { hrefOf, type Params, setParams, whyHref } from '../place.js';

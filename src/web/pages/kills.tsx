@@ -1,5 +1,5 @@
+import { number } from '../../runtime/figures.js';
 import { call, type Output } from '../api.js';
-import { number } from '../format.js';
 import { type Column, Empty, Figures, Loaded, Page, Panel, Table } from '../parts/layout.js';
 import { Search } from '../parts/search.js';
 import { Badge, Tags, When } from '../parts/text.js';

@@ -1,5 +1,6 @@
+import { number, plural } from '../../runtime/figures.js';
 import { call, type Input, type Output } from '../api.js';
-import { moment, number, plural } from '../format.js';
+import { moment } from '../format.js';
 import { type Column, Empty, Figures, Loaded, Page, Panel, Table } from '../parts/layout.js';
 import { Search } from '../parts/search.js';
 import { Badge, Meter, type Tone, When } from '../parts/text.js';

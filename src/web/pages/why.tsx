@@ -1,7 +1,8 @@
 import { useRef, useState } from 'preact/hooks';
+import { plural } from '../../runtime/figures.js';
 import { call, type Output } from '../api.js';
 import { Score, Status } from '../board/marks.js';
-import { plural, sentence } from '../format.js';
+import { sentence } from '../format.js';
 import { useKeys } from '../keys.js';
 import { textOf } from '../parts/dialog.js';
 import { Empty, Loaded, Page, Panel } from '../parts/layout.js';
