@@ -48,7 +48,7 @@ describe.skipIf(!hasKafka)('the pipeline on Kafka', () => {
       outcomes.push({
         sources,
         signals,
-        cards: cards.map(({ id, status, sightings }) => [id, status, sightings]).sort(),
+        cards: cards.map(({ id, status, sightingCount }) => [id, status, sightingCount]).sort(),
       });
     }
     expect(outcomes[1]).toEqual(outcomes[0]);
@@ -125,7 +125,7 @@ describe.skipIf(!hasKafka)('the pipeline on Kafka', () => {
     const { signals, cards, restored } = await run([...pages(50, 'one', hour(5)), ...pages(51, 'four', hour(5))]);
     expect([...restored]).toEqual(expect.arrayContaining(['ingest', 'triage']));
     expect(signals).toEqual({ in: 101, dropped: { 'kill-list': 2, 'ingest-dedup': 49, session: 49 }, queued: 1 });
-    expect(cards.filter(({ sightings }) => sightings === 4).length).toBe(49);
+    expect(cards.filter(({ sightingCount }) => sightingCount === 4).length).toBe(49);
   });
 
   it('reads only the tail of a changelog into a store that is behind', async () => {
