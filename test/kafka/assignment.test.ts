@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { assign } from '../../src/runtime/kafka/assignment.js';
 
 const bid = (fields = {}) => ({ process: 'a', isStandby: false, held: [], warm: [], ...fields });
-const round = (bids, partitions = 4) => assign(bids, partitions).map((share) => share.partitions);
+const round = (bids, partitions = 4) => assign(bids, partitions);
 
 it('sends partitions to where their stores are', () => {
   expect(round([bid({ warm: [1, 3] }), bid({ warm: [0, 2] })])).toEqual([

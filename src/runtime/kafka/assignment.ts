@@ -9,11 +9,8 @@ export interface Bid {
   warm: number[];
 }
 
-export interface Share {
-  partitions: number[];
-  /** Some partition is between owners, so another round follows. */
-  isMoving: boolean;
-}
+/** A member's partitions. */
+export type Share = number[];
 
 /**
  * Shares a stage's partitions evenly, moving as few as it can, and those to where their stores are. A partition that
@@ -52,11 +49,7 @@ export function assign(bids: Bid[], partitions: number): Share[] {
 
   const isFree = (partition: number) =>
     owners.get(partition)?.held.includes(partition) || !bids.some((bid) => bid.held.includes(partition));
-  const isMoving = !all.every(isFree);
-  return bids.map((bid) => ({
-    partitions: all.filter((partition) => owners.get(partition) === bid && isFree(partition)),
-    isMoving,
-  }));
+  return bids.map((bid) => all.filter((partition) => owners.get(partition) === bid && isFree(partition)));
 }
 
 /** Deployments if there are any; else the threads of one passing command, the one already at work if one is. */

@@ -2,15 +2,16 @@ import { setMaxListeners } from 'node:events';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClaimOptions, Lease } from '../log.js';
+import { backoffMs } from '../waiting.js';
 import type { Bid } from './assignment.js';
 import { CLIENT_ID } from './connection.js';
 import type { Group } from './group.js';
 import { KafkaLease } from './lease.js';
 import { type Lapse, Membership } from './membership.js';
 
-/** A member hears of a rebalance only in the answer to a heartbeat. */
-const HEARTBEAT_MS = 500;
-const HURRIED_HEARTBEAT_MS = 25;
+/** A member hears of a rebalance only in the answer to a heartbeat. One often follows another, so they start quick. */
+const FIRST_HEARTBEAT_MS = 20;
+const HEARTBEAT_MS = 1000;
 const STANDBY_POLL_MS = 250;
 
 /** A partition that was assigned here, until its last lease is released. */
@@ -79,10 +80,11 @@ export class Claim {
     const share = await this.#membership.join(bid, stop);
     if (typeof share === 'string') return share;
 
-    for (const [partition, { ending }] of this.#tenures) if (!share.partitions.includes(partition)) ending.abort();
-    for (const partition of share.partitions) if (!this.#tenures.has(partition)) this.#beginTenure(partition);
-    while (!this.#hasLetGo) {
-      await sleep(share.isMoving ? HURRIED_HEARTBEAT_MS : HEARTBEAT_MS, undefined, { signal: stop });
+    for (const [partition, { ending }] of this.#tenures) if (!share.includes(partition)) ending.abort();
+    for (const partition of share) if (!this.#tenures.has(partition)) this.#beginTenure(partition);
+    const slowestMs = Math.min(HEARTBEAT_MS, this.#membership.sessionTimeoutMs / 6);
+    for (let beats = 0; !this.#hasLetGo; beats++) {
+      await sleep(backoffMs(beats / 2, FIRST_HEARTBEAT_MS, slowestMs), undefined, { signal: stop });
       const lapse = await this.#membership.heartbeat(stop);
       if (lapse) return lapse;
     }

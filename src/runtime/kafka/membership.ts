@@ -90,7 +90,7 @@ export class Membership {
     const shares = assign(bids, this.group.layout.partitions);
     return members.map(({ memberId }, index) => {
       const share = shares[index] as Share;
-      const assignment = Object.fromEntries(this.topics.map((topic) => [topic, share.partitions]));
+      const assignment = Object.fromEntries(this.topics.map((topic) => [topic, share]));
       return {
         memberId,
         memberAssignment: MemberAssignment.encode({ version: 0, assignment, userData: toUserData(share) }),

@@ -98,7 +98,7 @@ it.skipIf(!canStartKafka)(
         await awaitMember(scene, victim, true);
         await awaitProgress(scene, victim.stage);
         await sleep(random.below(300));
-        if (isLong) console.log(`${name} (${victim.stage}); ${left.length} to go, ${traffic.sent.length} sent`);
+        console.log(`${name} (${victim.stage}); ${left.length} to go, ${traffic.sent.length} sent`);
         await FAULTS[name](scene, victim);
       }
     } finally {
