@@ -1,3 +1,5 @@
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import RocksDB from 'rocksdb-native';
 import { isDiskRefusal, messageOf, storageError } from '../errors.js';
 import { type Change, type KeyValues, StoreFailed } from './stores.js';
@@ -17,6 +19,7 @@ export class RocksStore implements KeyValues {
 
   static async open(folder: string): Promise<RocksStore> {
     try {
+      removeOldTextLogs(folder);
       const db = new RocksDB(folder, { writeBufferSize: 16 * 1024 * 1024, maxBackgroundJobs: 2, maxOpenFiles: 256 });
       await db.ready();
       return new RocksStore(db, folder);
@@ -61,6 +64,12 @@ export class RocksStore implements KeyValues {
   private readonly fail = (error: unknown): never => {
     throw failure(this.folder, error);
   };
+}
+
+/** RocksDB starts a text log at every open and keeps a thousand, and this binding has no option to keep fewer. */
+function removeOldTextLogs(folder: string): void {
+  for (const name of existsSync(folder) ? readdirSync(folder) : [])
+    if (name.startsWith('LOG.old.')) rmSync(join(folder, name), { force: true });
 }
 
 /** Building the store again cures any failure but the disk's own. */

@@ -68,3 +68,9 @@ it('goes on with a restore that was cut short, but does not take it for a recent
   expect(seen.messages).toEqual(['rebuilding a local store: it has been away too long']);
   expect((await output()).slice(3)).toEqual(['z1', 'z2']);
 });
+
+it("keeps no pile of RocksDB's text logs, however often it starts", async () => {
+  const { run, storePath } = rig();
+  for (const text of 'abcd') await run(text);
+  expect(readdirSync(storePath).filter((name) => name.startsWith('LOG'))).toHaveLength(2);
+});
