@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { openLog } from '../../src/app/connect.js';
 import { connectionOf } from '../../src/app/options.js';
 import { backUp, migrate, restoreBackup } from '../../src/index.js';
@@ -8,6 +8,7 @@ import { DAY_MS } from '../../src/runtime/time.js';
 import { pause } from '../../src/runtime/waiting.js';
 import { commandLine } from '../support/cli.js';
 import { scoring, signalsIn, startFakeLlm } from '../support/fake-llm.js';
+import { startFakeRegistry } from '../support/kafka/fake-registry.js';
 import { freshKafka, hasKafka } from '../support/kafka.js';
 import { PATIENTLY, readAll } from '../support/log.js';
 import { serveOnLoopback } from '../support/loopback.js';
@@ -47,6 +48,7 @@ describe.skipIf(!hasKafka)('moving from the embedded log to Kafka', () => {
     await following;
     await embedded.publish(signals(51, 1));
     const before = { ...(await outlook(embedded)), health: await embedded.sources() };
+    const backtest = await embedded.replay({ policy: 'classic' });
     const [callsBefore, sentBefore] = [llm.calls.length, hook.received.length];
     expect(sentBefore).toBeGreaterThan(0);
 
@@ -57,6 +59,7 @@ describe.skipIf(!hasKafka)('moving from the embedded log to Kafka', () => {
     isStalled = false;
     const moved = await open({ ...options, kafka });
     expect({ ...(await outlook(moved)), health: await moved.sources() }).toEqual(before);
+    expect(await moved.replay({ policy: 'classic' })).toEqual(backtest);
     const report = await moved.run({ events: [{ ...request, at: hour(1) }, ...signals(0, 3, 'feed', hour(1))] });
     expect(report.sources.dropped).toEqual({ 'rate-limit': 1 });
     expect(report.signals).toMatchObject({ dropped: { 'kill-list': 1, 'ingest-dedup': 2 }, queued: 2 });
@@ -73,6 +76,7 @@ describe.skipIf(!hasKafka)('moving from the embedded log to Kafka', () => {
     expect((await moved.why('acme/tool-0')).verdicts.at(-1)?.earlier).toMatchObject({ title: 'Tool 0' });
     expect(await moved.readmit('https://b.example/post')).toMatchObject({ state: 'applied' });
     expect(await moved.decide({ subject: 'acme/tool-1', decision: 'UNDO' })).toMatchObject({ blockedUntil: null });
+    expect(await moved.verify()).toMatchObject({ difference: null });
   });
 
   it('goes on after each crash, keeps stages off until it is done, and keeps offsets past deleted history', async () => {
@@ -113,19 +117,23 @@ describe.skipIf(!hasKafka)('moving from the embedded log to Kafka', () => {
     expect((await moved.why('acme/tool-5000')).verdicts).toMatchObject([{ position: { offset: 3000 } }]);
   });
 
-  it('keeps the order in which inputs were written, across topics', async () => {
+  it("keeps the order of inputs across topics, and gives public ones the registry's format", async () => {
     const [data, kafka] = [scratch(), await freshKafka()];
     const embedded = await open({ data });
     for (const event of [...signals(0, 1), kill('acme/a'), ...signals(1, 2), kill('acme/b'), ...signals(3, 1)]) {
       await embedded.publish([event]);
       await pause(2);
     }
-    await migrate({ data, kafka });
+    const { url: registry, close } = await startFakeRegistry();
+    onTestFinished(close);
+    await migrate({ data, kafka, registry });
     const log = await openLog(connectionOf({ kafka }), silentLogger);
     const dated = async (topic: string) =>
       (await readAll(log, topic)).map(({ timestampMs }) => ({ topic, timestampMs }));
     const records = [...(await dated('signals')), ...(await dated('kill-decisions'))];
+    expect((await readAll(log, 'signals')).map(({ value }) => value[0])).toEqual([0, 0, 0, 0]);
     await log.close();
+    expect(await exported(await open({ kafka, registry }), 'signals')).toMatchObject(signals(0, 4));
     expect(records.sort((a, b) => a.timestampMs - b.timestampMs).map(({ topic }) => topic[0])).toEqual([...'skssks']);
   });
 
