@@ -76,14 +76,14 @@ async function race(
   const steady = samples.slice(0, -1).filter(({ offsets }) => offsets >= total / 5);
   const [first, last] = steady.length > 1 ? [steady[0], steady.at(-1)] : [samples[0], samples.at(-1)];
 
-  rmSync(state, { recursive: true });
+  rmSync(state, { recursive: true, force: true });
   await heat.untilGroupIsEmpty();
   await heat.load(asOrgs(stream.slice(-200), copies), ENCODINGS[encoding]);
   const restored = new Running(command);
   const restoring = await heat.watch(restored);
   await restored.stop();
   await heat.admin.disconnect();
-  rmSync(state, { recursive: true });
+  rmSync(state, { recursive: true, force: true });
   return {
     'Signals/s': ((last.offsets - first.offsets) * 1000) / (last.ms - first.ms),
     ...cost,
