@@ -5,14 +5,18 @@ import { messageOf, UsageError } from '../runtime/errors.js';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
 
+export async function settingsText(path: string): Promise<string> {
+  const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES }));
+  if (bytes.length > MAX_FILE_BYTES) throw new Error('it is over the limit of 4 MiB');
+  // The parser takes a lone CR for no line break, so a first comment would swallow the whole file.
+  return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
+}
+
 /** Reads a YAML or JSON file of settings. An empty file is an empty object, and an empty section is absent. */
 export async function readSettingsFile(path: string): Promise<unknown> {
   const { parse } = await import('yaml');
   try {
-    const bytes = await buffer(createReadStream(path, { end: MAX_FILE_BYTES }));
-    if (bytes.length > MAX_FILE_BYTES) throw new Error('it is over the limit of 4 MiB');
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-    const settings = parse(text, { merge: true, logLevel: 'error' }) ?? {};
+    const settings = parse(await settingsText(path), { merge: true, logLevel: 'error' }) ?? {};
     if (settings.constructor === Object)
       for (const name in settings) if (settings[name] === null) delete settings[name];
     return settings;

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { messageOf, UsageError } from '../runtime/errors.js';
 import { Config } from './config.js';
-import { parseSettings } from './settings-file.js';
+import { parseSettings, settingsText } from './settings-file.js';
 
 export type SourcesEdit = { add: object } | { remove: string };
 
 /** Changes the list of sources in a config file, and keeps its comments. Nothing is written unless the result is valid. */
 export async function editSources(path: string, edit: SourcesEdit): Promise<Config> {
   const { isMap, isSeq, parseDocument, YAMLSeq } = await import('yaml');
-  const document = parseDocument(existsSync(path) ? await readFile(path, 'utf8') : '', { merge: true });
+  const document = parseDocument(existsSync(path) ? await settingsText(path) : '', { merge: true });
   const known = document.get('sources', true);
   const list = isSeq(known) ? known : new YAMLSeq();
   if (list !== known) {
