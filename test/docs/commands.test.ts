@@ -38,7 +38,7 @@ function objectionTo(args: string[]): string | null {
 
 /** A folder with some history, the files that the manual names, and a config that leads only to loopback fakes. */
 async function readersFolder() {
-  const repos = REPOS.map((name) => repoItem(name));
+  const repos = REPOS.map((name) => repoItem(name, { pushed_at: new Date().toISOString() }));
   const github = await fakeGitHub({
     '/rate_limit': { resources: { core: { limit: 5000, remaining: 5000, reset: 0 } } },
     '/search/repositories': repos,
@@ -46,12 +46,13 @@ async function readersFolder() {
     '/repos/acme/widget/issues': [],
     '/repos/acme/widget/releases': [],
   });
-  const llm = await startFakeLlm((call) => (JSON.parse(call.data).repos ? answerAsMapper : scoring(() => 0.5))(call));
+  const llm = await startFakeLlm((call) => ('product' in JSON.parse(call.data) ? answerAsMapper : scoring(() => 0.5))(call));
   const feed = await serveOnLoopback(() => ({ body: '<rss version="2.0"><channel><title>A</title></channel></rss>' }));
   const cli = commandLine({ GITHUB_API_URL: github.url, GITHUB_TOKEN: 'fake', SLUICE_PORT: '0' });
   const history = [distinct('widget', { url: 'https://github.com/acme/widget' }), distinct('gadget')];
   for (const name of ['signals.jsonl', 'history.jsonl']) cli.file(name, history);
   for (const name of ['policy.yaml', 'stricter.yaml']) cli.file(name, 'nearDuplicate: { threshold: 0.6 }');
+  cli.file('history.csv', ['source,url,title', ...history.map((row) => Object.values(row).join())].join('\n'));
   cli.file('repos.csv', ['repo', ...REPOS].join('\n'));
   cpSync('examples', join(cli.folder, 'examples'), { recursive: true });
   const archive = archiveOf([...background(), ...REPOS.flatMap((name) => crowd(name, 60, 20))]);
