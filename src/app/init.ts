@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { messageOf, UsageError } from '../runtime/errors.js';
-import { DEFAULT_CONFIG } from './options.js';
+import { defaultConfig } from './options.js';
 
 const STARTER = `# What Sluice watches. This works as it is, with no key:
 #   sluice scan     scans now
@@ -56,7 +56,7 @@ sources:
 `;
 
 /** Writes a commented config that needs no key. An existing file is kept unless `force` is set. */
-export async function init(path = DEFAULT_CONFIG, { force = false } = {}): Promise<{ path: string }> {
+export async function init(path = defaultConfig(), { force = false } = {}): Promise<{ path: string }> {
   await writeFile(path, STARTER, { flag: force ? 'w' : 'wx' }).catch((error) => {
     const isThere = error.code === 'EEXIST';
     throw new UsageError(isThere ? `${path} exists; --force replaces it` : `cannot write ${path}: ${messageOf(error)}`);

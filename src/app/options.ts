@@ -60,8 +60,13 @@ export interface LoadedConfig {
   configFolder: string;
 }
 
+/** YAML has two extensions, and a config under the other must not be passed over in silence. */
+export function defaultConfig(): string {
+  return [DEFAULT_CONFIG, 'sluice.yml'].find((name) => existsSync(name)) ?? DEFAULT_CONFIG;
+}
+
 export async function loadConfig(given: SluiceOptions['config']): Promise<LoadedConfig> {
-  const name = typeof given === 'string' ? given : DEFAULT_CONFIG;
+  const name = typeof given === 'string' ? given : defaultConfig();
   const path = resolve(name);
   const isFile = typeof given === 'string' || (given === undefined && existsSync(path));
   const config = parseSettings(

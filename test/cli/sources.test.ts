@@ -22,6 +22,13 @@ it('writes a config that needs no key, never over another, and edits it around i
   expect(comments()).toEqual(before);
 });
 
+it('takes sluice.yml for the config, and does not hide it behind a new one', async () => {
+  const { run, json, file } = commandLine();
+  file('sluice.yml', 'sources: [{ name: crawler, kind: outside }]');
+  expect(await run('init')).toMatchObject({ status: 2, stderr: expect.stringContaining('sluice.yml exists') });
+  expect(await json('sources')).toMatchObject([{ source: 'crawler' }]);
+});
+
 it('lets one of several outside scanners go ahead, and tells the others when they may', async () => {
   const { run } = commandLine();
   const asked = await Promise.all([1, 2, 3].map(() => run('may-scan', 'crawler')));

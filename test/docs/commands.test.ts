@@ -46,7 +46,9 @@ async function readersFolder() {
     '/repos/acme/widget/issues': [],
     '/repos/acme/widget/releases': [],
   });
-  const llm = await startFakeLlm((call) => ('product' in JSON.parse(call.data) ? answerAsMapper : scoring(() => 0.5))(call));
+  const llm = await startFakeLlm((call) =>
+    ('product' in JSON.parse(call.data) ? answerAsMapper : scoring(() => 0.5))(call),
+  );
   const feed = await serveOnLoopback(() => ({ body: '<rss version="2.0"><channel><title>A</title></channel></rss>' }));
   const cli = commandLine({ GITHUB_API_URL: github.url, GITHUB_TOKEN: 'fake', SLUICE_PORT: '0' });
   const history = [distinct('widget', { url: 'https://github.com/acme/widget' }), distinct('gadget')];
