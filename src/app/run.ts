@@ -31,13 +31,21 @@ export interface RunReport extends Funnel, Pick<Publication, 'rejections' | 'res
 /** From about this much input, threads repay their start. */
 const BULK_BYTES = 512 * 1024;
 const BULK_EVENTS = 10_000;
+/** With less input than this, a run should end at once. */
+const BRIEF_BYTES = 32 * 1024;
+/** About the size of a signal. */
+const EVENT_BYTES = 200;
 
 /** Checks the options, logs the policy and the settings, and tidies up after earlier runs. Gives the stages to run. */
-export async function prepareStages(session: Session, { policy, stages }: StartOptions): Promise<Stage[]> {
+export async function prepareStages(
+  session: Session,
+  { policy, stages }: StartOptions,
+  isBrief = true,
+): Promise<Stage[]> {
   const chosen = stages?.length ? [...new Set(stages.map(stageNamed))] : STAGES;
   if (policy !== undefined) await applyPolicy(session, policy);
   await syncSettings(session);
-  await upkeep(session);
+  await upkeep(session, { isBrief });
   return chosen;
 }
 
@@ -45,10 +53,11 @@ export async function run(session: Session, options: RunOptions = {}): Promise<R
   const { supervisor, placement, view, observers } = session;
   const { events = [], onProgress } = options;
   const files = await openFiles(session, options.files ?? []);
-  const stages = await prepareStages(session, options);
+  const bytes = files.reduce((sum, { size }) => sum + (size ?? 0), events.length * EVENT_BYTES);
+  const stages = await prepareStages(session, options, bytes < BRIEF_BYTES);
   const before = await totalsNow(session);
 
-  if (files.reduce((sum, { size }) => sum + (size ?? 0), 0) > BULK_BYTES || events.length > BULK_EVENTS) {
+  if (bytes > BULK_BYTES) {
     placement.expectsLoad = true;
     for (const stage of BUSY_STAGES) if (stages.includes(stage)) supervisor.start(stage, true);
   }

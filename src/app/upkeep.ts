@@ -5,6 +5,7 @@ import { control } from '../../topology/topics.js';
 import { retain } from '../control/orders.js';
 import { messageOf, UsageError } from '../runtime/errors.js';
 import { settledCursors } from '../runtime/lag.js';
+import type { UpkeepOptions } from '../runtime/log.js';
 import { removeUnusedState } from '../runtime/state/unused-state.js';
 import { DAY_MS, MINUTE_MS } from '../runtime/time.js';
 import { pause } from '../runtime/waiting.js';
@@ -34,25 +35,25 @@ export async function setRetention(session: Session, { days }: Retention): Promi
 }
 
 /** Frees whatever space is due to be freed. No result depends on it, so a failure is only a warning. */
-export async function upkeep(session: Session, stop?: AbortSignal): Promise<void> {
+export async function upkeep(session: Session, options: UpkeepOptions): Promise<void> {
   const { log, view, logger } = session;
   const chores = [
     () => removeUnusedState(dirname(view.folder), view.path),
     () => deleteOldHistory(session),
-    () => log.upkeep?.(TOPIC_SPECS, stop),
+    () => log.upkeep?.(TOPIC_SPECS, options),
   ];
   for (const chore of chores) {
     try {
       await chore();
     } catch (error) {
-      if (stop?.aborted) return;
+      if (options.stop?.aborted) return;
       logger.warn({ cause: messageOf(error) }, 'upkeep failed, and will be tried again');
     }
   }
 }
 
 export async function keepUp(session: Session, stop: AbortSignal): Promise<void> {
-  for (await pause(UPKEEP_MS, stop); !stop.aborted; await pause(UPKEEP_MS, stop)) await upkeep(session, stop);
+  for (await pause(UPKEEP_MS, stop); !stop.aborted; await pause(UPKEEP_MS, stop)) await upkeep(session, { stop });
 }
 
 async function deleteOldHistory(session: Session): Promise<void> {

@@ -85,6 +85,12 @@ export interface ClaimOptions {
   inputs: string[];
 }
 
+export interface UpkeepOptions {
+  stop?: AbortSignal;
+  /** Somebody waits for a small job: tidy up after other small jobs, and leave a backfill to those who have the time. */
+  isBrief?: boolean;
+}
+
 /** The only truth. Stages never see it: the task loop stands between. */
 export interface Log {
   readonly partitions: number;
@@ -103,7 +109,7 @@ export interface Log {
   /** Deletes each partition's oldest records: none at or after its cursor, and none taken at or after `beforeMs`. */
   trim(cursors: Cursor[], beforeMs: number): Promise<void>;
   /** Present if the log has no broker to compact its topics and tidy its files. Does whatever of that is due. */
-  upkeep?(topics: TopicSpec[], stop?: AbortSignal): Promise<void>;
+  upkeep?(topics: TopicSpec[], options?: UpkeepOptions): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { LogRecord } from '../log.js';
+import type { LogRecord, UpkeepOptions } from '../log.js';
 import { DAY_MS } from '../time.js';
 import { BATCH_BYTES, encodeSparse, roomFor } from './batch.js';
 import type { Batch, LogFiles } from './log-files.js';
@@ -8,6 +8,8 @@ import type { Batch, LogFiles } from './log-files.js';
 export const TOMBSTONE_RETENTION_MS = 35 * DAY_MS;
 
 const LEAST_GROWTH_BYTES = 1024 * 1024;
+/** Growth in larger batches than this, on average, came from a backfill. */
+const SMALL_COMMIT_BYTES = 128 * 1024;
 /** Bounds the memory of a pass. A longer backlog takes several. */
 const MOST_KEYS = 500_000;
 /** Batches are merged until they are this large, and one this large is left alone if it loses nothing. */
@@ -32,11 +34,13 @@ interface Progress {
  * written. Offsets never change, and every step is a transaction: a crash, a reader or a writer may come at any point.
  * The upkeep lock must be held.
  */
-export async function compactIfDue(files: LogFiles, topic: string, stop?: AbortSignal): Promise<void> {
+export async function compactIfDue(files: LogFiles, topic: string, { stop, isBrief }: UpkeepOptions): Promise<void> {
   files.refresh();
   const note = `compaction/${topic}`;
   let progress = files.note<Progress>(note) ?? { passes: 0, cleanTo: 0, cleanBytes: 0, horizon: null };
-  if (files.bytes(topic) - progress.cleanBytes < Math.max(progress.cleanBytes, LEAST_GROWTH_BYTES)) return;
+  const growthBytes = files.bytes(topic) - progress.cleanBytes;
+  if (growthBytes < Math.max(progress.cleanBytes, LEAST_GROWTH_BYTES)) return;
+  if (isBrief && growthBytes > files.batchCount(topic, progress.cleanTo) * SMALL_COMMIT_BYTES) return;
 
   for (const end = files.end(topic); progress.cleanTo < end; ) {
     // Recorded first, so that a pass after a crash cannot write over the files of this one.

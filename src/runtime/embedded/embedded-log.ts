@@ -2,7 +2,18 @@ import { join, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { BroadcastChannel } from 'node:worker_threads';
 import { lockFile } from '../file-lock.js';
-import type { ClaimOptions, Cursor, Lease, Log, Offsets, Page, Reader, TopicSpec, Write } from '../log.js';
+import type {
+  ClaimOptions,
+  Cursor,
+  Lease,
+  Log,
+  Offsets,
+  Page,
+  Reader,
+  TopicSpec,
+  UpkeepOptions,
+  Write,
+} from '../log.js';
 import { Bell, pause } from '../waiting.js';
 import { compactIfDue, TOMBSTONE_RETENTION_MS } from './compaction.js';
 import { LogFiles } from './log-files.js';
@@ -95,10 +106,10 @@ export class EmbeddedLog implements Log {
     });
   }
 
-  async upkeep(topics: TopicSpec[], stop?: AbortSignal): Promise<void> {
+  async upkeep(topics: TopicSpec[], options: UpkeepOptions = {}): Promise<void> {
     await withUpkeepLock(this.folder, 'skip', async () => {
       removeStrayFiles(this.files);
-      for (const { name, isCompacted } of topics) if (isCompacted) await compactIfDue(this.files, name, stop);
+      for (const { name, isCompacted } of topics) if (isCompacted) await compactIfDue(this.files, name, options);
     });
   }
 

@@ -126,6 +126,10 @@ export class LogFiles {
     return found;
   }
 
+  batchCount(topic: string, from: number): number {
+    return this.batches.getKeysCount({ start: [topic, from + 1], end: [topic, Infinity] });
+  }
+
   recordsOf(batches: Batch[], from = 0): LogRecord[] {
     const records: LogRecord[] = [];
     for (const { base, timestampMs, body } of batches)

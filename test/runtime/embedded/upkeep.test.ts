@@ -60,7 +60,7 @@ it('keeps the last record of each key at its offset, whenever compaction runs or
         const stopping = new AbortController();
         const countDown = (left: number) => (left > 0 ? setImmediate(countDown, left - 1) : stopping.abort());
         if (stopAfter !== null) countDown(stopAfter + 1);
-        await log.upkeep(TOPICS, stopping.signal).catch((error) => expect(error.name).toBe('AbortError'));
+        await log.upkeep(TOPICS, { stop: stopping.signal }).catch((error) => expect(error.name).toBe('AbortError'));
         expect(await tableOf(log)).toEqual(model);
       }
       expect((await log.ends(['changes'])).changes).toEqual([offset]);
@@ -138,4 +138,18 @@ it('refuses a batch that has changed or gone, and says what to do', async () => 
   await expect(readAll(log, 'in')).rejects.toThrow(/in\.0\.0 is damaged.*sluice restore/);
   rmSync(path);
   await expect(readAll(log, 'in')).rejects.toThrow(/no such file.*sluice restore/);
+});
+
+it('lets a brief job compact what small commits wrote, but not wait for a backfill', async () => {
+  const trickle = fresh();
+  for (let turn = 0; turn < 30; turn++) await trickle.put([['key', `turn ${turn}`]], 'changes', 50_000);
+  await trickle.log.upkeep(TOPICS, { isBrief: true });
+  expect(await readAll(trickle.log, 'changes')).toHaveLength(1);
+
+  const backfill = fresh();
+  for (const text of ['a', 'b']) await backfill.round(text);
+  await backfill.log.upkeep(TOPICS, { isBrief: true });
+  expect(await readAll(backfill.log, 'changes')).toHaveLength(2400);
+  await backfill.log.upkeep(TOPICS);
+  expect(await readAll(backfill.log, 'changes')).toHaveLength(1200);
 });
