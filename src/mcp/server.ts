@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+import { finished } from 'node:stream/promises';
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Sluice } from '../app/sluice.js';
@@ -14,7 +14,7 @@ const INSTRUCTIONS = [
 /** Serves one org over standard input and output, until the client hangs up. */
 export async function serveMcp(sluice: Sluice): Promise<void> {
   const served = serveStdio(() => serverFor(sluice));
-  await once(process.stdin, 'close');
+  await finished(process.stdin, { writable: false });
   await served.close();
 }
 

@@ -1,5 +1,6 @@
 import { archiveOf, background, crowd, idOf, NOW } from './archive.js';
 import { completion, type LlmCall, startFakeLlm } from './fake-llm.js';
+import { serveOnLoopback } from './loopback.js';
 
 export const PLAN = {
   product: 'A made-up support desk.',
@@ -66,6 +67,8 @@ export async function heldMapConfig() {
     return answerAsMapper(call);
   });
   const archive = archiveOf(background(), [...crowd('acme/desk', 30, 9), ...crowd('acme/tiny', 4, 2)]);
-  const config = { icp: 'support teams', llm: llm.config, map: { product: PLAN.product, archive } };
+  // A server goes on to scan what a build activates.
+  const github = { baseUrl: (await serveOnLoopback(() => ({ status: 404 }))).url };
+  const config = { icp: 'support teams', github, llm: llm.config, map: { product: PLAN.product, archive } };
   return { text: JSON.stringify(config), release, candidates: listed('acme/desk', 'acme/tiny', 'acme/awesome-desks') };
 }

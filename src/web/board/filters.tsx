@@ -1,3 +1,4 @@
+import { useRef } from 'preact/hooks';
 import { Search } from '../parts/search.js';
 import { type Params, setParams } from '../place.js';
 import type { Query } from './deck.js';
@@ -49,11 +50,21 @@ export function Filters({ params }: { params: Params }) {
 }
 
 function Picker({ name, label, options, params }: { name: string; label: string; options: Options; params: Params }) {
+  // A list that kept the focus would take the next triage key for the first letter of an option.
+  const isByPointer = useRef(false);
   return (
     <select
       aria-label={label}
       value={params[name] ?? ''}
-      onChange={({ currentTarget }) => setParams({ [name]: currentTarget.value })}
+      onPointerDown={() => (isByPointer.current = true)}
+      onKeyDown={({ key, currentTarget }) => {
+        isByPointer.current = false;
+        if (key === 'Escape') currentTarget.blur();
+      }}
+      onChange={({ currentTarget }) => {
+        if (isByPointer.current) currentTarget.blur();
+        setParams({ [name]: currentTarget.value });
+      }}
     >
       {Object.entries(options).map(([value, [text]]) => (
         <option key={value} value={value}>

@@ -42,16 +42,11 @@ export function undo(): void {
   deck.inTurn(async () => {
     const made = undoable.pop();
     if (!made) return toast.set({ text: 'There is nothing to undo.' });
-    const cards = await stillStanding(made).catch((error) => {
+    const cards = await takeBack(made).catch((error) => {
       undoable.push(made);
-      complain(error, 'not undone: ');
+      complain(error, 'not confirmed: ');
     });
-    // Last first, because killing a repo also decides the cards that belong to it.
-    const results =
-      cards &&
-      (await send(cards.toReversed(), { decision: 'UNDO' }).catch((error) => complain(error, 'not confirmed: ')));
-    if (!cards || !results) return;
-    await deck.fetch(cards.map(({ id }) => id));
+    if (!cards) return;
     deck.unhide(cards);
     deck.refresh();
     const left = made.length - cards.length;
@@ -63,12 +58,17 @@ export function undo(): void {
   });
 }
 
-/** UNDO cancels a card's latest decision, which by now may be a colleague's. */
-async function stillStanding(made: Made[]): Promise<Card[]> {
-  const now = new Map((await deck.fetch(made.map(({ card }) => card.id))).map((card) => [card.id, card]));
-  return made.flatMap(({ card, offset }) =>
-    offset === undefined || offset === latestOffsetOf(now.get(card.id)) ? card : [],
+/** UNDO cancels a card's latest decision, which by now may be a colleague's. Gives the cards where it was not. */
+async function takeBack(made: Made[]): Promise<Card[]> {
+  const ids = made.map(({ card }) => card.id);
+  const latest = new Map((await deck.fetch(ids)).map((card) => [card.id, latestOffsetOf(card)]));
+  const cards = made.flatMap(({ card, offset }) =>
+    offset === undefined || offset === latest.get(card.id) ? card : [],
   );
+  // Last first, because killing a repo also decides the cards that belong to it.
+  await send(cards.toReversed(), { decision: 'UNDO' });
+  await deck.fetch(ids);
+  return cards;
 }
 
 async function send(cards: Card[], choice: Choice): Promise<Result[]> {

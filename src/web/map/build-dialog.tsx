@@ -3,9 +3,9 @@ import { messageOf } from '../../runtime/errors.js';
 import { dollars, number, plural } from '../../runtime/figures.js';
 import { call, type Input } from '../api.js';
 import { listOf } from '../format.js';
+import { perform } from '../parts/action.js';
 import { Dialog, textOf } from '../parts/dialog.js';
 import { Problem } from '../parts/layout.js';
-import { perform } from '../parts/toast.js';
 
 type Request = Input<'POST /api/map/builds'>;
 
@@ -60,7 +60,7 @@ export function BuildDialog({ onClose }: { onClose(): void }) {
         </label>
         <label>
           GitHub searches, one a line
-          <textarea name="queries" rows={1} placeholder="The LLM plans them, if you give no search or repo" />
+          <textarea name="queries" rows={1} placeholder="Else the LLM plans them" />
         </label>
         <label>
           Repos to judge

@@ -2,9 +2,9 @@ import type { BUILD_STEPS } from '../../events/build.js';
 import { dollars, number, plural } from '../../runtime/figures.js';
 import { call, type Output } from '../api.js';
 import { sentence } from '../format.js';
+import { Action } from '../parts/action.js';
 import { type Column, Panel, Table } from '../parts/layout.js';
 import { Badge, Meter, type Tone, When } from '../parts/text.js';
-import { perform } from '../parts/toast.js';
 import { hrefOf } from '../place.js';
 
 export type Build = Output<'GET /api/map/builds/{id}'>;
@@ -24,14 +24,11 @@ export const spendOf = ({ cost }: Build) =>
 export function Progress({ build }: { build: Build }) {
   const { id, step, done, total } = build;
   const reached = STEPS.indexOf(step);
-  const cancel = () =>
-    perform(async () => `The build is ${(await call('POST /api/map/builds/{id}/cancel', { id })).status}.`);
+  const cancel = async () => `The build is ${(await call('POST /api/map/builds/{id}/cancel', { id })).status}.`;
   const aside = (
     <span class="tools">
       <small>{spendOf(build)} so far</small>
-      <button type="button" onClick={cancel}>
-        Cancel the build
-      </button>
+      <Action act={cancel}>Cancel the build</Action>
     </span>
   );
   return (
@@ -86,20 +83,17 @@ export function Unapplied({ build, active }: { build: Build; active: string[] })
   const adds = build.brief.isTrial ? build.adds.filter((source) => !active.includes(source)) : [];
   const removes = build.removes.filter((source) => active.includes(source));
   if (adds.length + removes.length === 0) return null;
-  const apply = () =>
-    perform(async () => {
-      const { isApplied, added, removed } = await call('POST /api/map/builds/{id}/apply', { id: build.id });
-      return isApplied ? `Added ${number(added.length)}, and removed ${number(removed.length)}.` : NOT_YET;
-    });
+  const apply = async () => {
+    const { isApplied, added, removed } = await call('POST /api/map/builds/{id}/apply', { id: build.id });
+    return isApplied ? `Added ${number(added.length)}, and removed ${number(removed.length)}.` : NOT_YET;
+  };
   return (
     <div class="notice warn offer">
       <div>
         {adds.length > 0 && <p>This build would add {adds.join(', ')}.</p>}
         {removes.length > 0 && <p>This build would remove {removes.join(', ')}.</p>}
       </div>
-      <button type="button" onClick={apply}>
-        Apply it
-      </button>
+      <Action act={apply}>Apply it</Action>
     </div>
   );
 }

@@ -1,18 +1,17 @@
 import { number, percent } from '../../runtime/figures.js';
 import { call, type Output } from '../api.js';
 import { sentence } from '../format.js';
+import { Action } from '../parts/action.js';
 import { type Column, Table } from '../parts/layout.js';
 import { Badge, Outlink } from '../parts/text.js';
-import { perform } from '../parts/toast.js';
 import { NOT_YET } from './builds.js';
 
 export type Candidate = Output<'GET /api/map'>['candidates'][number];
 
-const review = ({ repo, build }: Candidate, decision: 'accept' | 'reject') =>
-  perform(async () => {
-    const { isApplied } = await call('POST /api/map/reviews', { repos: [repo], decision, build });
-    return isApplied ? `${decision === 'accept' ? 'Accepted' : 'Rejected'} ${repo}.` : NOT_YET;
-  });
+const review = async ({ repo, build }: Candidate, decision: 'accept' | 'reject') => {
+  const { isApplied } = await call('POST /api/map/reviews', { repos: [repo], decision, build });
+  return isApplied ? `${decision === 'accept' ? 'Accepted' : 'Rejected'} ${repo}.` : NOT_YET;
+};
 
 const COLUMNS: Column<Candidate>[] = [
   {
@@ -47,22 +46,18 @@ const COLUMNS: Column<Candidate>[] = [
     kind: 'number',
     cell: ({ probe }) => probe && `${probe.isLowerBound ? '≥ ' : ''}${number(probe.people)}`,
   },
-  { head: 'Contribute', kind: 'number', cell: ({ probe }) => probe && percent(probe.contributorRatio) },
+  { head: 'Contribute', kind: 'number', cell: ({ probe }) => probe && percent(probe.contributorRatio, 1) },
   { head: 'Audience fit', kind: 'number', cell: ({ ranking }) => ranking && percent(ranking.audienceFit) },
   {
     head: 'Actions',
     kind: 'tools',
     cell: (candidate) => (
       <>
-        {candidate.decision !== 'activated' && (
-          <button type="button" onClick={() => review(candidate, 'accept')}>
-            Accept
-          </button>
-        )}
+        {candidate.decision !== 'activated' && <Action act={() => review(candidate, 'accept')}>Accept</Action>}
         {candidate.decision !== 'rejected' && (
-          <button type="button" class="bad" onClick={() => review(candidate, 'reject')}>
+          <Action isDanger act={() => review(candidate, 'reject')}>
             Reject
-          </button>
+          </Action>
         )}
       </>
     ),

@@ -1,9 +1,9 @@
 import { number } from '../../runtime/figures.js';
 import { call, type Output } from '../api.js';
+import { Action } from '../parts/action.js';
 import { type Column, Empty, Figures, Loaded, Page, Panel, Table } from '../parts/layout.js';
 import { Search } from '../parts/search.js';
 import { Badge, Tags, When } from '../parts/text.js';
-import { perform } from '../parts/toast.js';
 import { hrefOf, type Params, setParams, whyHref } from '../place.js';
 import { useQuery } from '../use-query.js';
 
@@ -11,12 +11,11 @@ type Report = Output<'GET /api/kills'>;
 
 const MOST_LISTED = 200;
 
-const undoLatest = (subject: string) =>
-  perform(async () => {
-    const { refusal, undone, blockedUntil } = await call('POST /api/decisions', { subject, decision: 'UNDO' });
-    if (refusal) throw new Error(`not undone: ${refusal}`);
-    return `Undid the ${undone ?? 'latest decision'} of ${subject}.${blockedUntil ? ' An earlier KILL still blocks it.' : ''}`;
-  });
+const undoLatest = async (subject: string) => {
+  const { refusal, undone, blockedUntil } = await call('POST /api/decisions', { subject, decision: 'UNDO' });
+  if (refusal) throw new Error(`not undone: ${refusal}`);
+  return `Undid the ${undone ?? 'latest decision'} of ${subject}.${blockedUntil ? ' An earlier KILL still blocks it.' : ''}`;
+};
 
 const KILLS: Column<Report['kills'][number]>[] = [
   {
@@ -43,11 +42,7 @@ const KILLS: Column<Report['kills'][number]>[] = [
   {
     head: 'Actions',
     kind: 'tools',
-    cell: ({ subject }) => (
-      <button type="button" onClick={() => undoLatest(subject)}>
-        Undo
-      </button>
-    ),
+    cell: ({ subject }) => <Action act={() => undoLatest(subject)}>Undo</Action>,
   },
 ];
 

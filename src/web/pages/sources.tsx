@@ -1,10 +1,10 @@
 import { number, plural } from '../../runtime/figures.js';
 import { call, type Input, type Output } from '../api.js';
 import { moment } from '../format.js';
+import { Action } from '../parts/action.js';
 import { type Column, Empty, Figures, Loaded, Page, Panel, Table } from '../parts/layout.js';
 import { Search } from '../parts/search.js';
 import { Badge, Meter, type Tone, When } from '../parts/text.js';
-import { perform } from '../parts/toast.js';
 import { hrefOf, type Params, whyHref } from '../place.js';
 import { useQuery } from '../use-query.js';
 
@@ -21,19 +21,17 @@ const STATUS: Record<Source['status'], [label: string, tone: Tone]> = {
   REMOVED: ['Removed', 'plain'],
 };
 
-const curate = ({ source }: Source, action: Input<'POST /api/sources/curation'>['action']) =>
-  perform(async () => {
-    await call('POST /api/sources/curation', { source, action });
-    return `${{ revive: 'Revived', pin: 'Pinned', unpin: 'Unpinned' }[action]} ${source}.`;
-  });
+const curate = async ({ source }: Source, action: Input<'POST /api/sources/curation'>['action']) => {
+  await call('POST /api/sources/curation', { source, action });
+  return `${{ revive: 'Revived', pin: 'Pinned', unpin: 'Unpinned' }[action]} ${source}.`;
+};
 
-const scanNow = ({ source }: Source) =>
-  perform(async () => {
-    const { isAdmitted, gate, nextAllowedAt } = await call('POST /api/may-scan', { source });
-    return isAdmitted
-      ? `Scanning ${source}.`
-      : `Held back by ${gate}${nextAllowedAt ? ` until ${moment(nextAllowedAt)}` : ''}.`;
-  });
+const scanNow = async ({ source }: Source) => {
+  const { isAdmitted, gate, nextAllowedAt } = await call('POST /api/may-scan', { source });
+  return isAdmitted
+    ? `Scanning ${source}.`
+    : `Held back by ${gate}${nextAllowedAt ? ` until ${moment(nextAllowedAt)}` : ''}.`;
+};
 
 function noteOn({ status, failure, recommendation, consecutiveZeroCycles, prunedAt }: Source): string | null {
   if (status === 'EXHAUSTED' && prunedAt) return `To be pruned ${moment(prunedAt)}`;
@@ -87,22 +85,15 @@ const COLUMNS: Column<Source>[] = [
     cell: (source) => (
       <>
         {['EXHAUSTED', 'PRUNED', 'AUDIT_FLAGGED'].includes(source.status) && (
-          <button type="button" onClick={() => curate(source, 'revive')}>
-            Revive
-          </button>
+          <Action act={() => curate(source, 'revive')}>Revive</Action>
         )}
-        {source.scanner && (
-          <button type="button" onClick={() => scanNow(source)}>
-            Scan
-          </button>
-        )}
-        <button
-          type="button"
+        {source.scanner && <Action act={() => scanNow(source)}>Scan</Action>}
+        <Action
           title="A pinned source is never auto-killed or pruned"
-          onClick={() => curate(source, source.isPinned ? 'unpin' : 'pin')}
+          act={() => curate(source, source.isPinned ? 'unpin' : 'pin')}
         >
           {source.isPinned ? 'Unpin' : 'Pin'}
-        </button>
+        </Action>
       </>
     ),
   },

@@ -4,10 +4,10 @@ import { call, type Output } from '../api.js';
 import { Score, Status } from '../board/marks.js';
 import { sentence } from '../format.js';
 import { useKeys } from '../keys.js';
+import { Action } from '../parts/action.js';
 import { textOf } from '../parts/dialog.js';
 import { Empty, Loaded, Page, Panel } from '../parts/layout.js';
 import { Outlink, Until, When } from '../parts/text.js';
-import { perform } from '../parts/toast.js';
 import { hrefOf, type Params, whyHref } from '../place.js';
 import { useQuery } from '../use-query.js';
 import { Cause, keyOf, Outcome, type Verdict } from './verdict.js';
@@ -120,12 +120,11 @@ function Standing({ subject, card, kill }: Output<'GET /api/why'>) {
 
 function Step({ verdict, cardSubject }: { verdict: Verdict; cardSubject?: string }) {
   const { at, kind, outcome, reason, source, url, title, subject } = verdict;
-  const readmit = () =>
-    perform(async () => {
-      const { state, refusal } = await call('POST /api/readmissions', { url: url ?? subject ?? '' });
-      if (state === 'refused') throw new Error(`not readmitted: ${refusal}`);
-      return state === 'applied' ? 'It has a card of its own now.' : 'It gets its card as soon as triage gets to it.';
-    });
+  const readmit = async () => {
+    const { state, refusal } = await call('POST /api/readmissions', { url: url ?? subject ?? '' });
+    if (state === 'refused') throw new Error(`not readmitted: ${refusal}`);
+    return state === 'applied' ? 'It has a card of its own now.' : 'It gets its card as soon as triage gets to it.';
+  };
   return (
     <li>
       <When time={at} isExact />
@@ -142,9 +141,9 @@ function Step({ verdict, cardSubject }: { verdict: Verdict; cardSubject?: string
         <Cause verdict={verdict} />
       </div>
       {kind === 'signal' && outcome === 'dropped' && subject !== cardSubject && (
-        <button type="button" onClick={readmit} title="Give it a card of its own">
+        <Action act={readmit} title="Give it a card of its own">
           Readmit
-        </button>
+        </Action>
       )}
     </li>
   );

@@ -1,7 +1,6 @@
 import { useEffect } from 'preact/hooks';
 import { messageOf } from '../../runtime/errors.js';
 import { sentence } from '../format.js';
-import { revise } from '../live.js';
 import { Store, useStore } from '../store.js';
 
 const SHOWN_MS = 8000;
@@ -10,12 +9,6 @@ export const toast = new Store<{ text: string; isProblem?: boolean; undo?(): voi
 
 export function complain(error: unknown, prefix = ''): void {
   toast.set({ text: `${sentence(prefix + messageOf(error))}.`, isProblem: true });
-}
-
-/** Does something for the user, and says how it went. */
-export async function perform(work: () => Promise<string>): Promise<void> {
-  await work().then((text) => toast.set({ text }), complain);
-  revise();
 }
 
 export function Toast() {
