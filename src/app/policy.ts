@@ -6,6 +6,7 @@ import { control } from '../../topology/topics.js';
 import { parseSettings, readSettingsFile } from '../config/settings-file.js';
 import { DEFAULT_POLICY, revivePolicy } from '../control/in-force.js';
 import { applyPolicy as applyOrder } from '../control/orders.js';
+import { isObject } from '../files/json-value.js';
 import { UsageError } from '../runtime/errors.js';
 import { inForceShelf } from '../views/shelves.js';
 import type { ViewStore } from '../views/view-store.js';
@@ -22,8 +23,6 @@ export interface PolicyChange {
   to: unknown;
 }
 
-type Tree = Record<string, unknown>;
-const isTree = (value: unknown): value is Tree => typeof value === 'object' && value !== null && !Array.isArray(value);
 const isPreset = (name: unknown): name is PresetName => typeof name === 'string' && Object.hasOwn(PRESETS, name);
 const PRESET_NAMES = Object.keys(PRESETS).join(' or ');
 
@@ -34,14 +33,14 @@ export async function loadPolicy(choice: PolicyChoice): Promise<Policy> {
     throw new UsageError(`the policy ${choice} is neither a file nor ${PRESET_NAMES}`);
   const what = typeof choice === 'string' ? `the policy ${choice}` : 'the policy';
   const given = typeof choice === 'string' ? await readSettingsFile(choice) : choice;
-  if (!isTree(given)) return parseSettings(Policy, given, what);
+  if (!isObject(given)) return parseSettings(Policy, given, what);
   const { extends: base = 'default', ...changes } = given;
   if (!isPreset(base)) throw new UsageError(`${what} is not valid: extends must be ${PRESET_NAMES}`);
   return parseSettings(Policy, merged(PRESETS[base], changes), what);
 }
 
 export function merged(base: unknown, changes: unknown): unknown {
-  if (!isTree(base) || !isTree(changes)) return changes;
+  if (!isObject(base) || !isObject(changes)) return changes;
   return {
     ...base,
     ...Object.fromEntries(Object.entries(changes).map(([key, value]) => [key, merged(base[key], value)])),
@@ -49,7 +48,7 @@ export function merged(base: unknown, changes: unknown): unknown {
 }
 
 export function changesBetween(from: unknown, to: unknown, setting = ''): PolicyChange[] {
-  if (!isTree(from) || !isTree(to)) return isDeepStrictEqual(from, to) ? [] : [{ setting, from, to }];
+  if (!isObject(from) || !isObject(to)) return isDeepStrictEqual(from, to) ? [] : [{ setting, from, to }];
   return Object.keys({ ...from, ...to }).flatMap((key) =>
     changesBetween(from[key], to[key], setting ? `${setting}.${key}` : key),
   );

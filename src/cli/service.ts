@@ -90,7 +90,7 @@ async function serviceLogger(): Promise<Logger> {
 }
 
 /** Settled by the first SIGINT or SIGTERM. The second kills the process, which loses nothing either. */
-export function stopSignal(): Promise<void> {
+function stopSignal(): Promise<void> {
   return new Promise((resolve) => {
     const stop = () => {
       process.off('SIGINT', stop).off('SIGTERM', stop);

@@ -3,7 +3,6 @@ import type { DeliveryRequest } from '../../src/delivery/jobs.js';
 import type { LogRecord } from '../../src/runtime/log.js';
 import { Partitioner } from '../../src/runtime/partitioner.js';
 import type { Stage } from '../../src/runtime/stage.js';
-import { MemoryStore } from '../../src/runtime/state/memory-store.js';
 import { State } from '../../src/runtime/state/state.js';
 import type { Change } from '../../src/runtime/state/stores.js';
 import { type Count, deadLetters, receipts } from '../../src/runtime/system-topics.js';
@@ -12,6 +11,7 @@ import type { Topic } from '../../src/runtime/topic.js';
 import { Outbox } from '../../src/runtime/wire/outbox.js';
 import { STAGES } from '../../topology/stages.js';
 import { boardQueue, cards, mapVerdicts, scans, sourceHealth, sources, verdicts } from '../../topology/topics.js';
+import { MemoryStore } from '../support/memory-store.js';
 import type { World } from './world.js';
 
 type Placed = Pick<LogRecord, 'value'> & { topic: string; partition: number; key: unknown };

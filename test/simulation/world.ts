@@ -2,13 +2,13 @@ import type { Environment, Performer } from '../../src/runtime/environment.js';
 import type { Lease, Log, Write } from '../../src/runtime/log.js';
 import { silentLogger } from '../../src/runtime/logger.js';
 import type { Stage } from '../../src/runtime/stage.js';
-import { MemoryStore } from '../../src/runtime/state/memory-store.js';
 import { type KeyValues, StoreFailed } from '../../src/runtime/state/stores.js';
 import { LeaseLost } from '../../src/runtime/task/committer.js';
 import { runTask } from '../../src/runtime/task/run-task.js';
 import { Wire } from '../../src/runtime/wire/wire.js';
 import { STAGES } from '../../topology/stages.js';
 import { Dice } from '../support/dice.js';
+import { MemoryStore } from '../support/memory-store.js';
 import { MemoryLog } from './memory-log.js';
 import { type Actor, Scheduler } from './scheduler.js';
 

@@ -3,7 +3,6 @@ import { DEFAULT_POLICY } from '../../src/control/in-force.js';
 import { applyPolicy, configure, tick } from '../../src/control/orders.js';
 import { readDecision, readScanEvent } from '../../src/events/intake/index.js';
 import { Partitioner } from '../../src/runtime/partitioner.js';
-import { MemoryStore } from '../../src/runtime/state/memory-store.js';
 import { State } from '../../src/runtime/state/state.js';
 import { Processor } from '../../src/runtime/task/processor.js';
 import { DAY_MS, HOUR_MS } from '../../src/runtime/time.js';
@@ -12,6 +11,7 @@ import { conditionOf, healthOf } from '../../src/sources/health.js';
 import { sourceGates } from '../../src/sources/stage.js';
 import { Policy } from '../../topology/policies.js';
 import { control, cycleEnds, cycleReports, killDecisions, scanEvents, verdicts } from '../../topology/topics.js';
+import { MemoryStore } from '../support/memory-store.js';
 
 const START = Date.UTC(2026, 2, 1, 9);
 export const SOURCE = 'acme/widget';

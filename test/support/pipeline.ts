@@ -1,12 +1,12 @@
 import { configure } from '../../src/control/orders.js';
 import { readEvent } from '../../src/events/intake/index.js';
 import { Partitioner } from '../../src/runtime/partitioner.js';
-import { MemoryStore } from '../../src/runtime/state/memory-store.js';
 import { State } from '../../src/runtime/state/state.js';
 import { Processor } from '../../src/runtime/task/processor.js';
 import { ingest } from '../../src/signals/ingest.js';
 import { readmit } from '../../src/signals/readmit.js';
 import { triage } from '../../src/signals/triage.js';
+import { MemoryStore } from './memory-store.js';
 
 const NOW_MS = Date.parse('2026-12-01T00:00:00Z');
 

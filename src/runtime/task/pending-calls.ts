@@ -13,7 +13,7 @@ export interface PendingCall {
   attempt: string | null;
 }
 
-export const CallAnswer = record('CallAnswer', 'The answer to an outside call, or one part of it.', {
+const CallAnswer = record('CallAnswer', 'The answer to an outside call, or one part of it.', {
   call: z.string(),
   service: z.string(),
   attempt: z.string(),

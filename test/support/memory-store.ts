@@ -1,6 +1,6 @@
-import type { Change, KeyValues } from './stores.js';
+import type { Change, KeyValues } from '../../src/runtime/state/stores.js';
 
-/** Scratch state, for runs that must leave no trace. */
+/** In place of RocksDB, where a test runs steps thousands of times. */
 export class MemoryStore implements KeyValues {
   readonly values = new Map<string, Buffer>();
 
