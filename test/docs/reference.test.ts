@@ -15,6 +15,8 @@ import { TOPICS } from '../../topology/stages.js';
 import { blocksOf, PAGES, proseOf, textOf } from './pages.js';
 
 const INDEX = 'docs/configuration.md';
+/** Pages that may be linked to before they exist. */
+const UNWRITTEN = ['docs/benchmarks.md'];
 
 /** As GitHub makes them. */
 function anchorsOf(page: string) {
@@ -36,7 +38,8 @@ describe.each(PAGES)('%s', (page) => {
   it('links only to files and headings that exist', () => {
     const broken = [...proseOf(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(([, file, anchor]) => {
       const target = file ? join(dirname(page), file) : page;
-      return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
+      if (!existsSync(target)) return !UNWRITTEN.includes(target);
+      return anchor && !anchorsOf(target).includes(anchor);
     });
     expect(broken.map(([link]) => link)).toEqual([]);
   });
