@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Sluice } from '../../src/index.js';
 import type { Bench } from './bench.js';
-import { Running, SLUICE, timeSluice } from './processes.js';
+import { timeSluice } from './processes.js';
+import { startServer } from './server.js';
 
 /** One use of a feature, in the words of each interface that has it. */
 export interface Use {
@@ -39,20 +40,11 @@ async function library(bench: Bench): Promise<Interface> {
 }
 
 async function http(bench: Bench): Promise<Interface> {
-  const server = new Running([...SLUICE, 'serve', '--port', '0', '--json', '--data', bench.path()]);
-  const urlOf = () => /^\{"url":"([^"]+)"/m.exec(server.output)?.[1];
-  for (; !urlOf(); await sleep(50)) server.checkAlive();
-  const base = urlOf();
-  const call = async (path: string, body?: object | string) => {
-    const bytes = typeof body === 'string' ? readFileSync(body) : JSON.stringify(body);
-    const response = await fetch(new URL(path, base), {
-      method: body ? 'POST' : 'GET',
-      body: bytes,
-      headers: { 'content-type': 'application/json' },
+  const server = await startServer(bench.path());
+  const call = (path: string, body?: object | string) =>
+    server.call(path, typeof body === 'string' ? readFileSync(body) : JSON.stringify(body), {
+      'content-type': 'application/json',
     });
-    if (!response.ok) throw new Error(`${path}: ${response.status} ${await response.text()}`);
-    return response.json();
-  };
   const settle = async (published: number) => {
     for (; ; await sleep(20)) {
       const { in: whole, dropped, queued } = (await call('/api/stats')).signals;
@@ -70,7 +62,7 @@ async function http(bench: Bench): Promise<Interface> {
         if (answer.published) await settle((published += answer.published));
       });
     },
-    close: () => server.stop(),
+    close: () => server.running.stop(),
   };
 }
 

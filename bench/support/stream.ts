@@ -2,6 +2,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { EVENT_COLUMNS, readEvent } from '../../src/events/intake/index.js';
 import { readRows } from '../../src/files/rows.js';
+import { Dice } from '../../test/support/dice.js';
 
 export interface Observation {
   org?: string;
@@ -25,24 +26,12 @@ const SOURCES = [
 ];
 const SYLLABLES = 'ba ke lo mi nu ra so ti ve za dor fen gul hax jin pel'.split(' ');
 
-/** Mulberry32. */
-export function seeded(seed: number) {
-  let state = seed;
-  return () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
-    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  };
-}
-
 /** A made-up stream without end. About half of it is new; the rest repeats, cross-posts or rewords recent items. */
 export function* madeUpStream(seed = 1, startMs = START_MS): Generator<Observation> {
-  const random = seeded(seed);
-  const below = (count: number) => Math.floor(random() * count);
+  const dice = new Dice(seed);
   // Ranks are spread evenly on a logarithmic scale, as those of real words and sites are.
   const word = (vocabulary = 60_000) =>
-    [...(Math.floor(vocabulary ** random()) + 16).toString(16)]
+    [...(Math.floor(vocabulary ** dice.fraction()) + 16).toString(16)]
       .map((digit) => SYLLABLES[Number.parseInt(digit, 16)])
       .join('');
   const words = (count: number) => Array.from({ length: count }, () => word());
@@ -52,10 +41,10 @@ export function* madeUpStream(seed = 1, startMs = START_MS): Generator<Observati
     const at = new Date(startMs + Math.floor((index * 86_400) / SIGNALS_A_DAY) * 1000)
       .toISOString()
       .replace('.000', '');
-    const source = SOURCES[below(SOURCES.length)];
-    const kind = recent.length < 50 ? 1 : random();
-    const earlier = recent[recent.length - 1 - below(recent.length)];
-    const title = words(4 + below(9));
+    const source = SOURCES[dice.below(SOURCES.length)];
+    const kind = recent.length < 50 ? 1 : dice.fraction();
+    const earlier = recent[recent.length - 1 - dice.below(recent.length)];
+    const title = words(4 + dice.below(9));
     const url = source.startsWith('trending')
       ? `https://github.com/${word()}/${word()}-${seed}-${index}`
       : `https://${word(5000)}.example/${title.slice(0, 4).join('-')}-${seed}-${index}`;

@@ -2,11 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import avro from 'avsc';
 import { expect, it } from 'vitest';
-import { avroSchemaOf } from '../../src/runtime/schema/avro-schema.js';
-import { TOPICS } from '../../topology/stages.js';
+import { schemaFiles } from '../../topology/schemas.js';
 
 const current = new Map(
-  TOPICS.map(({ definition }) => avroSchemaOf(definition)).map((schema) => [schema.name, schema]),
+  [...schemaFiles().values()].map((text) => JSON.parse(text)).map((schema) => [schema.name, schema]),
 );
 
 function schemasIn(folder: string) {
