@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { chromium } from 'playwright-core';
 import { CHROMIUM } from '../../test/support/chromium.js';
 import type { Bench } from '../support/bench.js';
@@ -8,6 +9,8 @@ import { writeLines } from '../support/stream.js';
 
 const SAMPLES = 40;
 const PAGE_LOADS = 5;
+/** A browser goes on starting for a while after it has given its tabs. That is not the page's time. */
+const BROWSER_START_MS = 5000;
 
 /** What someone at the board waits for, with all the stream's cards on it. */
 export async function web(bench: Bench) {
@@ -32,6 +35,7 @@ export async function web(bench: Bench) {
   }
 
   const tabs = await Promise.all(Array.from({ length: 2 * PAGE_LOADS }, () => browser.newPage()));
+  await sleep(BROWSER_START_MS);
   const load = (place: string) => async (tab) => {
     await tab.goto(url + place, { waitUntil: 'commit' });
     await tab.waitForFunction(() => document.querySelector('.row') !== null);
