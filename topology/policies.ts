@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { signalSettings } from './policy/signals.js';
 import { sourceMapSettings } from './policy/source-map.js';
 import { sourceSettings } from './policy/sources.js';

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Admitted } from '../events/analysis.js';
 import { APPROVALS } from '../events/decision.js';
 import type { Analysis } from '../events/signal.js';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { Config } from '../config/config.js';
 import { parseSettings, readSettingsFile } from '../config/settings-file.js';
 import type { Observation } from '../runtime/environment.js';

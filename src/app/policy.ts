@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { Policy, PRESETS } from '../../topology/policies.js';
 import { control } from '../../topology/topics.js';
 import { parseSettings, readSettingsFile } from '../config/settings-file.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Card } from '../events/card.js';
 import { Verdict } from '../events/verdict.js';
 import { presenter } from '../runtime/schema/presenter.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { cards } from '../../topology/topics.js';
 import { Card, Ruling } from '../events/card.js';
 import { Match } from '../events/verdict.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Title, titleOf } from '../identity/title.js';
 import { better, TitleIndex, type TitleMatch, type TitleQuery } from '../identity/title-index.js';
 import { fold } from '../identity/words.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DeliveriesConfig, deliverySettingsFrom } from './deliveries.js';
 import { text } from './fields.js';
 import { LlmConfig, llmSettingsFrom } from './llm.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { httpUrl, variableName } from './fields.js';
 
 const shared = (type: string, dailyLimit: number) => ({

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { httpUrl, text, variableName } from './fields.js';
 
 const DEFAULT_DAILY_USD = 5;

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { messageOf, UsageError } from '../runtime/errors.js';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;

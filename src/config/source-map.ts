@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { httpUrl, text } from './fields.js';
 
 const StepModels = z.strictObject({ model: text, fallback: text.optional() });

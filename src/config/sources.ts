@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { hours } from '../../topology/policy/settings.js';
 import type { ScannerKind } from '../events/scan.js';
 import { repoOf } from '../identity/subject.js';

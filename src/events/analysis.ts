@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Position, record, time } from '../runtime/schema/fields.js';
 import { isApproval } from './decision.js';
 import { Analysis } from './signal.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { json, record, time } from '../runtime/schema/fields.js';
 
 export const Batch = record('Batch', 'A batch that had an idempotency key. It is written together with its events.', {

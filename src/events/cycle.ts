@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Position, record, time } from '../runtime/schema/fields.js';
 import { HOUR_MS, iso } from '../runtime/time.js';
 import { Signal } from './signal.js';

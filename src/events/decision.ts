@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { record, time } from '../runtime/schema/fields.js';
 
 export const APPROVALS = ['BUILD', 'SHIP', 'LAUNCH', 'PARTNER', 'INVEST', 'BUY'] as const;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { record, time } from '../runtime/schema/fields.js';
 import { Card } from './card.js';
 

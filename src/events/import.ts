@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { record, time } from '../runtime/schema/fields.js';
 
 export const Import = record('Import', 'How far a file has been published. It is written together with those rows.', {

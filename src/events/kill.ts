@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { record, time } from '../runtime/schema/fields.js';
 
 const KillEntry = record('KillEntry', 'A KILL that has not been undone or overruled.', {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { record, time } from '../runtime/schema/fields.js';
 
 /** How a repo relates to the customer. Whether it is a competitor or first-party follows from this alone. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { record, time } from '../runtime/schema/fields.js';
 
 export const SCAN_EVENT_TYPES = ['scan-request', 'scan-completed', 'scan-failed', 'source-score'] as const;

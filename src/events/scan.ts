@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { record, time } from '../runtime/schema/fields.js';
 
 export const SCANNERS = ['github-repo', 'github-search', 'hacker-news', 'feed', 'command'] as const;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { json, record, time } from '../runtime/schema/fields.js';
 
 export const Analysis = record('Analysis', 'What a signal is worth to the org.', {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Position, record, time } from '../runtime/schema/fields.js';
 
 const Standing = record('Standing', "What a source's cycles, approvals and scores add up to.", {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { json, Position, record, time } from '../runtime/schema/fields.js';
 
 export const Match = record('Match', 'The earlier event that a gate matched.', { at: time, position: Position });

@@ -1,5 +1,5 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { board, decide, readmit } from '../server/api/board.js';
 import { kills, stats, why } from '../server/api/history.js';
 import { build, cancelBuild, estimateBuild, map, review, startBuild } from '../server/api/map.js';

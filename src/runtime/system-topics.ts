@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Position, record, time } from './schema/fields.js';
 import { topic } from './topic.js';
 

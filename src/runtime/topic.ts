@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { TopicSpec } from './log.js';
 
 /** The largest event that a user may write. */

@@ -1,7 +1,7 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Sluice } from '../app/sluice.js';
 import { UsageError } from '../runtime/errors.js';
 import { ROUTE_LIST } from './api/routes.js';

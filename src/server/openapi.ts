@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { packageVersion } from '../runtime/package-root.js';
 import { BatchAnswer, EventInput } from './api/events.js';
 import type { Operation } from './api/operation.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Question } from '../analysis/llm/question.js';
 import type { Brief, Models, Plan } from '../events/build.js';
 import type { Candidate, Ranking } from '../events/candidate.js';

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { ROUTES } from '../server/api/routes.js';
 import { Store } from './store.js';
 

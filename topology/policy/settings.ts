@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A group of settings. Each has a default, so a policy file names only what it changes. */
 export function section<Shape extends Record<string, z.ZodDefault | z.ZodPrefault>>(shape: Shape) {

@@ -1,5 +1,5 @@
 import { domainToASCII } from 'node:url';
-import { z } from 'zod';
+import * as z from 'zod';
 import { days, fraction, hours, section } from './settings.js';
 
 const EXPECTED_HOST = 'expected a host such as example.com';

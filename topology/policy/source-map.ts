@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { KNOWN_BOTS } from '../../src/identity/bots.js';
 import { days, fraction, section } from './settings.js';
 

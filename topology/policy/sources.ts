@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { days, fraction, hours, section } from './settings.js';
 
 /** The source gates, and the health that they go by. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** One request for structured output. */
 export interface Question<Value = unknown> {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Config } from '../../config/config.js';
 import { parseSettings } from '../../config/settings-file.js';
 import type { Brief, Models, Plan } from '../../events/build.js';

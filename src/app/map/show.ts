@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Build, type Scores } from '../../events/build.js';
 import { MapVerdict } from '../../events/candidate.js';
 import { CATEGORIES } from '../../events/mapped-source.js';

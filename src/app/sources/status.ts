@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Policy } from '../../../topology/policies.js';
 import { type Listed, listedFrom } from '../../config/sources.js';
 import { reviveSettings } from '../../control/in-force.js';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { SourceConfig } from '../../config/sources.js';
 import { identifyName, repoOf } from '../../identity/subject.js';
 import { UsageError } from '../../runtime/errors.js';

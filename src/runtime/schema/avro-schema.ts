@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export type AvroSchema = string | AvroSchema[] | AvroRecord | AvroArray | { type: 'long'; logicalType: string };
 export interface AvroArray {

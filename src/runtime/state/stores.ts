@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { DAY_MS } from '../time.js';
 
 /** Rows by key. A row is never changed in place: set a new one. */

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { json, type Position, record, time } from '../schema/fields.js';
 import type { Input, Service, Task } from '../stage.js';
 import { table } from '../state/stores.js';

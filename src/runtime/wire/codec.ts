@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type avro from 'avsc';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { BadEvent, messageOf, UsageError } from '../errors.js';
 import { packageRoot } from '../package-root.js';
 import { type AvroRecord, avroSchemaOf } from '../schema/avro-schema.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { BoardCard } from '../../app/shown.js';
 import { CARD_STATUSES } from '../../events/card.js';
 import { DECISIONS } from '../../events/decision.js';

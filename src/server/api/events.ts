@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BatchResult } from '../../app/batch.js';
 import { Decision } from '../../events/decision.js';
 import { ScanEvent } from '../../events/scan-event.js';

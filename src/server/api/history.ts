@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { Verdict } from '../../events/verdict.js';
 import { ShownCard, sightings, trimmed } from './board.js';
 import { hasText, limit, operation, span, spanOf } from './operation.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { MapBuildInput } from '../../app/map/input.js';
 import { ShownCandidate } from '../../app/map/show.js';
 import type { Sluice } from '../../app/sluice.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { asUsage } from '../../app/session.js';
 import type { Sluice } from '../../app/sluice.js';
 import type { Span } from '../../app/stats.js';

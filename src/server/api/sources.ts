@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { SourceStatus } from '../../app/sources/status.js';
 import { operation } from './operation.js';
 

@@ -1,6 +1,6 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { unpacked } from '../../files/gzip.js';
 import { LF, linesOf } from '../../files/lines.js';
 import { UsageError } from '../../runtime/errors.js';

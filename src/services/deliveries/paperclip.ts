@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { DeliveryConfig } from '../../config/deliveries.js';
 import type { Item } from '../../delivery/item.js';
 import type { IssueChange, IssueState, Job } from '../../delivery/jobs.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { RepoFacts } from '../../events/candidate.js';
 import { DAY_MS, SECOND_MS } from '../../runtime/time.js';
 import { factsOf } from '../../source-map/facts.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Cost, costOf, FREE, likelyTokens, promptBytesOf } from '../../analysis/llm/cost.js';
 import type { Question } from '../../analysis/llm/question.js';
 import { failed, type Outcome } from '../../analysis/llm/reply.js';

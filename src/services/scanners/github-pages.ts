@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isBot } from '../../identity/bots.js';
 import { createGitHub, statusOf } from '../github/client.js';
 import { explain } from '../github/failures.js';

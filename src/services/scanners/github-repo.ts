@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { SourceOfKind } from '../../config/sources.js';
 import { repoOf } from '../../identity/subject.js';
 import { Account, isMachine, readListing } from './github-pages.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { SourceOfKind } from '../../config/sources.js';
 import { DAY_MS, utcDate } from '../../runtime/time.js';
 import { Account, readListing } from './github-pages.js';
