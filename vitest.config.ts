@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -11,6 +12,8 @@ export default defineConfig({
     ],
     globalSetup: ['test/support/kafka/global-setup.ts', 'test/support/chromium.ts'],
     setupFiles: ['test/support/setup.ts'],
+    // Many tests wait on a broker or a process, so even two cores are better used by two workers.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

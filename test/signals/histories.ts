@@ -41,7 +41,7 @@ const at = fc
   .map(([days, hours]) => hour(days * 24 + hours));
 const org = fc.constantFrom('default', 'default', 'default', 'default', 'other');
 
-const signal = fc
+export const signal = fc
   .tuple(
     fc.constantFrom(...LINKS),
     fc.record({

@@ -3,6 +3,7 @@ import type { TopicSpec } from '../log.js';
 import { SECOND_MS } from '../time.js';
 import type { Cluster } from './cluster.js';
 import { errorType, isTransient } from './failures.js';
+import { listOffsets } from './fetch.js';
 import { errorFromCode, exchangeOf, type Metadata, unparsed } from './protocol.js';
 import { rulesOf, settingsOf, TOMBSTONE_RETENTION } from './topic-settings.js';
 
@@ -50,7 +51,13 @@ export async function ensureTopics(cluster: Cluster, specs: TopicSpec[], metadat
     const missing = specs.filter((spec) => !countOf(spec));
     await create(cluster, missing, wanted, replication);
     // Another process may have got there first, with other settings.
-    return ensureTopics(cluster, specs, await awaitTopics(cluster));
+    const layout = await ensureTopics(cluster, specs, await awaitTopics(cluster));
+    // A partition is listed before its leader takes writes, and many producers repeat a whole request that half failed.
+    const shards = missing.flatMap((spec) =>
+      Array.from({ length: wanted(spec) }, (_, partition) => ({ topic: prefix + spec.name, partition })),
+    );
+    await cluster.persist(() => listOffsets(cluster, shards, 'end'));
+    return layout;
   }
   const retentionsMs = specs
     .filter((spec) => spec.isCompacted)
