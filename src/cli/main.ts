@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { UsageError } from '../runtime/errors.js';
-import { keepHeapSmall } from './heap.js';
 import { EXIT, warn } from './output.js';
 import { buildProgram } from './program.js';
+import { tuneV8 } from './v8.js';
 
 // A reader that has seen enough, such as `head`, is no error.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -11,7 +11,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
-keepHeapSmall();
+tuneV8();
 try {
   await buildProgram().parseAsync();
 } catch (error) {

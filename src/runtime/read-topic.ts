@@ -53,6 +53,9 @@ export interface Stored<Event> {
   event: Event;
   partition: number;
   record: LogRecord;
+  /** Its part of the record's value: all of it, unless that is a pack. */
+  start: number;
+  end: number;
 }
 
 /** A page's events. A bad record is passed over: the stage that reads the topic reports it. */
@@ -66,7 +69,13 @@ export async function eventsOf<Event>(
   const stored: Stored<Event>[] = [];
   for (const record of page.records) {
     try {
-      for (const event of wire.read(topic, record)) stored.push({ event, partition, record });
+      const ends: number[] = [];
+      let start = 0;
+      wire.read(topic, record, ends).forEach((event, index) => {
+        const end = ends[index] ?? record.value?.length ?? 0;
+        stored.push({ event, partition, record, start, end });
+        start = end;
+      });
     } catch (error) {
       if (!(error instanceof BadEvent)) throw error;
     }

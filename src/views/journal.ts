@@ -8,8 +8,6 @@ const PAGE_ROWS = 1024;
 /** A page with fewer rows and bytes than this is written again with the next ones, so that a trickle makes few pages. */
 const OPEN_PAGE_ROWS = 256;
 const OPEN_PAGE_BYTES = 128 * 1024;
-/** A view is only ever read with the schemas that wrote it. */
-const NO_HEADER = Buffer.alloc(0);
 
 export interface JournalLayout<Event> {
   /** How many 32-bit cells describe an event. */
@@ -26,7 +24,7 @@ export interface JournalPage {
 }
 
 /**
- * Keeps every event of a topic, by org, in pages that are only appended. A query scans a few cells an event and decodes
+ * Keeps every event of a private topic, by org, in pages that are only appended. A query scans a few cells an event and decodes
  * only what they select. That is quick at millions of events, and spares folding the random writes of a keyed index.
  */
 export class Journal<Event extends { org: string }> implements Fold<Event> {
@@ -62,7 +60,7 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
     if (starts.length === 0) return [];
     const bytes = store.peek([this.name, keyPart(org), 'events', number]);
     const codec = codecOf<Event>(this.topic.definition);
-    return starts.map((start) => codec.read(bytes, start === 0 ? 0 : (cells[start - 1] as number)).value);
+    return starts.map((start) => codec.decode(bytes, start === 0 ? 0 : (cells[start - 1] as number)).value);
   }
 
   /** The events whose cells pass the test, newest first. */
@@ -101,9 +99,9 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
     const cells = new Int32Array(events.length * this.stride);
     const base = isOpen ? (last.at(-1) ?? 0) : 0;
     let end = 0;
-    events.forEach(({ event }, row) => {
-      end = this.encode(event, end);
-      this.layout.fill(event, cells, row * this.stride);
+    events.forEach((stored, row) => {
+      end = this.copy(stored, end);
+      this.layout.fill(stored.event, cells, row * this.stride);
       cells[(row + 1) * this.stride - 1] = base + end;
     });
     extend('events', this.scratch.subarray(0, end));
@@ -113,11 +111,12 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
     store.put(key, number + 1);
   }
 
-  private encode(event: Event, at: number): number {
-    const end = codecOf<Event>(this.topic.definition).write(event, this.scratch, at, NO_HEADER);
-    if (end <= this.scratch.length) return end;
-    this.scratch = Buffer.concat([this.scratch], end * 2);
-    return this.encode(event, at);
+  /** Copies the event's bytes as the log has them. They name their schema. */
+  private copy({ record, start, end }: Stored<Event>, at: number): number {
+    const needed = at + end - start;
+    if (needed > this.scratch.length) this.scratch = Buffer.concat([this.scratch], needed * 2);
+    (record.value as Buffer).copy(this.scratch, at, start, end);
+    return needed;
   }
 }
 

@@ -2,8 +2,8 @@ import { verdicts } from '../../topology/topics.js';
 import { counterOf, READMITTED, type Verdict } from '../events/verdict.js';
 import { cardIdOf } from '../identity/subject.js';
 import { groupBy } from '../runtime/group-by.js';
+import { hash32 } from '../runtime/hash.js';
 import type { Position } from '../runtime/schema/fields.js';
-import { hash32 } from './hash.js';
 import { Journal, putTime, timeAt } from './journal.js';
 import { type Fold, keyPart, under, type ViewStore } from './view-store.js';
 

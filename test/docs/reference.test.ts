@@ -51,7 +51,8 @@ describe.each(PAGES)('%s', (page) => {
   });
 
   const settings = blocksOf(page, 'yaml').map((block) => parse(block));
-  it.runIf(settings.length > 0)('shows only valid configs and policies', async () => {
+  if (settings.length === 0) return;
+  it('shows only valid configs and policies', async () => {
     for (const given of settings) {
       if (Object.keys(given).some((key) => key in Config.shape)) expect(Config.safeParse(given).error).toBeUndefined();
       else await expect(loadPolicy(given)).resolves.toBeDefined();

@@ -19,7 +19,7 @@ it('gives commands for retention and backups that work, and the format version o
     shown = stdout;
   }
   expect(shown).toContain('Tool 0');
-  expect(page).toContain(`format version, now ${FORMAT_VERSION}.`);
+  expect(readFileSync('CHANGELOG.md', 'utf8')).toMatch(new RegExp(`format version:? ${FORMAT_VERSION}\\b`, 'i'));
 });
 
 it('names every stage, with topics that it really reads and writes', () => {

@@ -19,7 +19,7 @@ export class Scratch {
 
   static async open({ stores }: Stage, sharers = 1): Promise<Scratch> {
     const store = new LateStore();
-    return new Scratch(await State.open(stores, store), store, EVENTS_IN_MEMORY / sharers);
+    return new Scratch(await State.open(stores, store, true), store, EVENTS_IN_MEMORY / sharers);
   }
 
   /** Call it between steps. */

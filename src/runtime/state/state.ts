@@ -6,10 +6,13 @@ import { TimelineCache } from './timeline-cache.js';
 export class State {
   private readonly caches = new Map<Store, TableCache | TimelineCache>();
 
-  static async open(stores: Store[], local: KeyValues): Promise<State> {
+  static async open(stores: Store[], local: KeyValues, isEmpty = false): Promise<State> {
     const state = new State();
     for (const store of stores) {
-      state.caches.set(store, store.kind === 'table' ? new TableCache(store, local) : new TimelineCache(store, local));
+      state.caches.set(
+        store,
+        store.kind === 'table' ? new TableCache(store, local, isEmpty) : new TimelineCache(store, local),
+      );
     }
     await Promise.all([...state.caches.values()].map((cache) => cache.open()));
     return state;

@@ -1,4 +1,5 @@
 import { codecOf } from '../wire/codec.js';
+import { KeyFilter } from './key-filter.js';
 import { type Change, fromJson, type KeyValues, NOT_LOADED, type Table, toJson } from './stores.js';
 
 const ROWS_PER_GENERATION = 10_000;
@@ -18,11 +19,15 @@ export class TableCache<Row = unknown> {
   private readonly wanted = new Set<string>();
   private readonly dirty = new Set<string>();
   private readonly prefix: string;
+  /** If the store began empty, as for a backfill: the keys ever written. No other needs a read. */
+  private readonly written: KeyFilter | null;
 
   constructor(
     private readonly table: Table<Row>,
     private readonly store: KeyValues,
+    isEmpty: boolean,
   ) {
+    this.written = isEmpty && !table.isResident ? new KeyFilter() : null;
     this.prefix = `${table.name}/`;
   }
 
@@ -47,7 +52,7 @@ export class TableCache<Row = unknown> {
   /** Says whether the key is in memory, and notes it for the next load if not. */
   want(key: string): boolean {
     if (this.young.has(key) || this.table.isResident) return true;
-    const row = this.old.get(key);
+    const row = this.written?.lacks(key) ? null : this.old.get(key);
     if (row === undefined) this.wanted.add(key);
     else this.young.set(key, row);
     return row !== undefined;
@@ -70,6 +75,7 @@ export class TableCache<Row = unknown> {
 
   markChanged(key: string): void {
     this.dirty.add(key);
+    this.written?.add(key);
     if (!this.table.isResident) this.awake.push(key);
   }
 

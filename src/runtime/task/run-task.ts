@@ -35,7 +35,8 @@ async function restoreAndRun(stage: Stage, lease: Lease, environment: Environmen
   await wire.prepareToWrite(stage.outputs, stop);
   const { store, offsets } = await restore({ stage, partition, home, reader, environment, stop });
   try {
-    const state = await State.open(stage.stores, store);
+    // Every commit that changes a store also records its offsets.
+    const state = await State.open(stage.stores, store, Object.keys(offsets).length === 0);
     const partitioner = new Partitioner(log.partitions);
     const onFailure = (error: unknown) => failure.abort(error);
     const committer = new Committer({ stage, lease, partitioner, state, store, offsets, environment, onFailure });

@@ -74,12 +74,13 @@ export class Codec<Event> {
     return decodeBody(this.type, bytes, body, this.resolver(bytes.subarray(start, body)));
   }
 
-  /** Events that lie end to end. */
-  decodeAll(bytes: Buffer): Event[] {
+  /** Events that lie end to end. `ends` is given where each one's bytes end. */
+  decodeAll(bytes: Buffer, ends?: number[]): Event[] {
     const events: Event[] = [];
     for (let start = 0; start < bytes.length; ) {
       const { value, offset } = this.decode(bytes, start);
       events.push(value);
+      ends?.push(offset);
       start = offset;
     }
     return events;

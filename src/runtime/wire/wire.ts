@@ -46,13 +46,13 @@ export class Wire {
     }
   }
 
-  /** The events in a record. Throws `BadEvent` for a record that no retry could make readable. */
-  read<Event>(topic: Topic<Event>, record: LogRecord): Event[] {
+  /** The events in a record. Throws `BadEvent` for a record that no retry could make readable. `ends` is as for `decodeAll`. */
+  read<Event>(topic: Topic<Event>, record: LogRecord, ends?: number[]): Event[] {
     const { value } = record;
     if (topic.intake) return [topic.intake(this.readForeign(topic, value), record.timestampMs)];
     if (!value) return [];
     if (isConfluent(value)) return [this.readRegistered(topic, value)];
-    return codecOf(topic.definition).decodeAll(value);
+    return codecOf(topic.definition).decodeAll(value, ends);
   }
 
   /** Whatever an outsider wrote, in its own shape: the topic's intake judges it. */

@@ -1,4 +1,4 @@
-/** FNV-1a. It only narrows a search: whatever it finds is checked against the event itself. */
+/** FNV-1a. It only narrows a search: whatever it finds is checked against the thing itself. */
 export function hash32(text: string | null): number {
   if (text === null) return 0;
   let hash = 0x811c9dc5;
