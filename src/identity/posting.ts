@@ -25,11 +25,17 @@ const CROWD = 24;
 
 /** A list that only grows. Its sorted and split views are made when first asked for, and caught up when asked again. */
 export class Posting {
-  readonly items: Item[] = [];
+  items: Item[] = [];
   /** The last search whose title has this word. */
   search = 0;
   private sorted: Item[] | null = null;
   private splits: Map<string, { parts: Map<string, Posting>; filed: number }> | null = null;
+
+  add(item: Item): void {
+    // Most words occur once, and a first push would make room for seventeen.
+    if (this.items.length === 0) this.items = [item];
+    else this.items.push(item);
+  }
 
   get isCrowded(): boolean {
     return this.items.length > CROWD;

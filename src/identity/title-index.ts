@@ -42,7 +42,7 @@ export class TitleIndex {
   add(entry: IndexedTitle): void {
     const words = entry.title.words.map((word) => postingAt(this.postings, word));
     const item = { entry, order: this.added++, words, search: 0 };
-    for (const posting of words) posting.items.push(item);
+    for (const posting of words) posting.add(item);
   }
 
   /** The most similar match, then the oldest, then the first added. */

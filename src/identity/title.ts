@@ -3,18 +3,36 @@ import { siteOf } from './sites.js';
 import type { Identity } from './subject.js';
 import { fold, type Tokens, tokensOf } from './words.js';
 
-/** All that comparing two titles needs. Plain JSON. */
-export interface Title extends Tokens, Numbers {
-  host: string | null;
-  repo: string | null;
+/** All that comparing two titles needs. Few titles ever meet the guards, so what only they ask for waits until then. */
+export class Title implements Tokens, Numbers {
+  readonly words: string[];
+  readonly shortWords: string[];
+  #counted: Numbers | undefined;
+  #site: string | undefined;
+
+  constructor(
+    private readonly folded: string,
+    private readonly fullHost: string | null,
+    readonly repo: string | null,
+  ) {
+    ({ words: this.words, shortWords: this.shortWords } = tokensOf(folded));
+  }
+
+  get host(): string | null {
+    return this.fullHost === null ? null : (this.#site ??= siteOf(this.fullHost));
+  }
+
+  get numbers(): string[] {
+    return (this.#counted ??= numbersOf(this.folded)).numbers;
+  }
+
+  get instalment(): string {
+    return (this.#counted ??= numbersOf(this.folded)).instalment;
+  }
 }
 
-export function titleOf(text: string, identity: Pick<Identity, 'host' | 'repo'>): Title {
-  const folded = fold(text);
-  const { words, shortWords } = tokensOf(folded);
-  const host = identity.host === null ? null : siteOf(identity.host);
-  const { numbers, instalment } = numbersOf(folded);
-  return { words, shortWords, numbers, instalment, host, repo: identity.repo };
+export function titleOf(text: string, { host, repo }: Pick<Identity, 'host' | 'repo'>): Title {
+  return new Title(fold(text), host, repo);
 }
 
 /** The guards that keep similar titles of different things apart. */

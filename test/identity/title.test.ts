@@ -3,7 +3,7 @@ import { identifyName } from '../../src/identity/subject.js';
 import { mayMerge, titleOf } from '../../src/identity/title.js';
 
 function verdict(a, b, whereA = 'a.example', whereB = 'b.example') {
-  const stored = JSON.parse(JSON.stringify(titleOf(a, identifyName(whereA))));
+  const stored = titleOf(a, identifyName(whereA));
   const fresh = titleOf(b, identifyName(whereB));
   expect(mayMerge(fresh, stored, 3)).toBe(mayMerge(stored, fresh, 3));
   return mayMerge(fresh, stored, 3);
