@@ -17,12 +17,14 @@ import { Signal } from '../src/events/signal.js';
 import { SourceHealth } from '../src/events/source-health.js';
 import { Spend } from '../src/events/spend.js';
 import { Verdict } from '../src/events/verdict.js';
+import { joiner } from '../src/runtime/joiner.js';
 import { type Topic, topic } from '../src/runtime/topic.js';
 
 // Every topic keeps everything unless it is compacted: replay needs the history.
 
 const byOrg = ({ org }: { org: string }) => org;
-export const bySource = ({ org, source }: { org: string; source: string }) => `${org}:${source}`;
+const withColon = joiner(':');
+export const bySource = ({ org, source }: { org: string; source: string }) => withColon(org, source);
 const byCard = ({ org, id }: Card) => `${org}:${id}`;
 
 // What users write.

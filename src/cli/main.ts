@@ -11,7 +11,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
-tuneV8();
+tuneV8('passing');
 try {
   await buildProgram().parseAsync();
 } catch (error) {

@@ -6,6 +6,7 @@ import type { Logger } from '../runtime/logger.js';
 import type { AppParts } from '../server/app.js';
 import { withSluice } from './open.js';
 import { wholeNumber } from './options.js';
+import { tuneV8 } from './v8.js';
 
 // What a command that keeps running needs.
 
@@ -42,6 +43,7 @@ function portNumber(text: string): number {
 
 /** Follows the stages and serves HTTP until a signal stops it. */
 export async function runService(command: Command, service: Service): Promise<void> {
+  tuneV8('lasting');
   const { host, port, policy, stages } = service;
   const [logger, { checkAddress }, { operatorApp }, { listen }, { Monitor }] = await Promise.all([
     serviceLogger(),

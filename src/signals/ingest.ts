@@ -4,6 +4,7 @@ import { controlInput, controlStores, forgetOnTick, policyOf } from '../control/
 import { cycleHourOf, cycleOf } from '../events/cycle.js';
 import type { Signal } from '../events/signal.js';
 import { defineStage } from '../runtime/define-stage.js';
+import { joiner } from '../runtime/joiner.js';
 import type { Position } from '../runtime/schema/fields.js';
 import { input, type Task } from '../runtime/stage.js';
 import { table } from '../runtime/state/stores.js';
@@ -21,6 +22,7 @@ export const INGEST_GATES = [earlyKillList, blocklist, ingestDedup, contentHash]
 const memories = memoriesOf(INGEST_GATES);
 /** Each source's latest cycle, as `cycleHourOf` gives it. */
 const cycles = table<string | number>('cycles', { isResident: true });
+const cycleKey = joiner('\n');
 
 export const ingest = defineStage({
   name: 'ingest',
@@ -52,7 +54,7 @@ function judge(signal: Signal, task: Task, position: Position): void {
 /** A cycle is judged even if every one of its signals is dropped here. */
 function markCycle(signal: Signal, task: Task): void {
   const { org, source, at } = signal;
-  const key = `${org}\n${source}`;
+  const key = cycleKey(org, source);
   const cycle = cycleHourOf(signal);
   if (task.get(cycles, key) === cycle) return;
   task.set(cycles, key, cycle);

@@ -5,6 +5,9 @@ import { TimelineCache } from './timeline-cache.js';
 /** A task's stores as its steps see them: what is stored, with every uncommitted change on top. */
 export class State {
   private readonly caches = new Map<Store, TableCache | TimelineCache>();
+  /** A step mostly asks one store several things in a row. */
+  private lastStore: Store | null = null;
+  private lastCache: TableCache | TimelineCache | null = null;
 
   static async open(stores: Store[], local: KeyValues, isEmpty = false): Promise<State> {
     const state = new State();
@@ -44,8 +47,11 @@ export class State {
   }
 
   private cacheOf(store: Store): TableCache | TimelineCache {
+    if (store === this.lastStore) return this.lastCache as TableCache | TimelineCache;
     const cache = this.caches.get(store);
     if (!cache) throw new Error(`the stage does not declare the store ${store.name}`);
+    this.lastStore = store;
+    this.lastCache = cache;
     return cache;
   }
 }

@@ -26,8 +26,10 @@ export class WindowSegment implements Segment<Pass> {
   private readonly entryBytes: number;
   private entries: Buffer;
   private view: DataView;
-  /** An entry's number plus one, or 0 for a free slot. At most half are taken. */
+  /** Entries' numbers. At most half of the slots are taken. */
   private slots = new Int32Array(FIRST_CAPACITY * 2);
+  /** A byte of each slot's key, or 0 if it is free. It rules out most slots with no look at their entries. */
+  private marks = new Uint8Array(FIRST_CAPACITY * 2);
   private size = 0;
   private packed = 0;
 
@@ -42,13 +44,15 @@ export class WindowSegment implements Segment<Pass> {
   }
 
   nearest(key: string, at: number, withinMs: number): Pass | null {
-    const { slots, view } = this;
+    const { slots, marks, view } = this;
     const head = wordAt(key, KEY_HEAD);
+    const mark = markOf(head);
     const mask = slots.length - 1;
     let best = -1;
     let bestMs = withinMs;
-    for (let slot = head & mask; slots[slot] !== 0; slot = (slot + 1) & mask) {
-      const start = ((slots[slot] as number) - 1) * this.entryBytes;
+    for (let slot = head & mask; marks[slot] !== 0; slot = (slot + 1) & mask) {
+      if (marks[slot] !== mark) continue;
+      const start = (slots[slot] as number) * this.entryBytes;
       if (view.getInt32(start + KEY_HEAD, true) !== head) continue;
       if (view.getInt32(start + KEY_MIDDLE, true) !== wordAt(key, KEY_MIDDLE)) continue;
       if (view.getUint16(start + KEY_TAIL, true) !== (wordAt(key, KEY_TAIL) & 0xffff)) continue;
@@ -107,15 +111,22 @@ export class WindowSegment implements Segment<Pass> {
     this.entries = entries;
     this.view = new DataView(entries.buffer);
     this.slots = new Int32Array(capacity * 2);
+    this.marks = new Uint8Array(capacity * 2);
     for (let entry = 0; entry < this.size; entry++) this.index(entry);
   }
 
   private index(entry: number): void {
     const mask = this.slots.length - 1;
-    let slot = this.view.getInt32(entry * this.entryBytes + KEY_HEAD, true) & mask;
-    while (this.slots[slot] !== 0) slot = (slot + 1) & mask;
-    this.slots[slot] = entry + 1;
+    const head = this.view.getInt32(entry * this.entryBytes + KEY_HEAD, true);
+    let slot = head & mask;
+    while (this.marks[slot] !== 0) slot = (slot + 1) & mask;
+    this.marks[slot] = markOf(head);
+    this.slots[slot] = entry;
   }
+}
+
+function markOf(head: number): number {
+  return (head >>> 24) | 1;
 }
 
 function wordAt(key: string, at: number): number {

@@ -16,6 +16,9 @@ import { Tally } from './tally.js';
 /** While a commit is in flight the next batch grows, up to this. */
 const FULL_BATCH_BYTES = 4 * 1024 * 1024;
 const FULL_BATCH_COUNTS = 10_000;
+/** A commit costs a broker much the same whatever its size, so a task that is far behind makes fewer. */
+const BACKLOG_OFFSETS = 10_000;
+const BACKLOG_COMMIT_MS = 500;
 
 /** A commit failed, and may or may not have taken effect. The task starts again from its changelog. */
 export class LeaseLost extends Error {}
@@ -35,7 +38,7 @@ export interface CommitterParts {
 /** Gathers a task's batch, and commits it while the next one is gathered. */
 export class Committer {
   readonly offsets: Offsets;
-  /** Input left to read, for reports. */
+  /** Input left to read. */
   lag = 0;
   /** A new lease reports its settled offsets once even with nothing to do: the log may have let them lapse. */
   hasWork = true;
@@ -46,6 +49,7 @@ export class Committer {
   private records = 0;
   private inFlight: Promise<void> | null = null;
   private mayCall = false;
+  private sealedAtMs = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly parts: CommitterParts) {
     const { stage, lease, partitioner, environment, onFailure } = parts;
@@ -74,10 +78,12 @@ export class Committer {
     this.hasWork = true;
   }
 
-  /** Starts a commit, unless one is in flight and the batch may still grow. */
+  /** Starts a commit, unless the batch may still grow: while one is in flight, or for a moment while more input waits. */
   async commitIfDue(): Promise<void> {
-    if (!this.inFlight || this.outbox.bytes > FULL_BATCH_BYTES || this.tally.size > FULL_BATCH_COUNTS)
-      await this.commit();
+    const isFull = this.outbox.bytes > FULL_BATCH_BYTES || this.tally.size > FULL_BATCH_COUNTS;
+    const mayGrow =
+      this.inFlight || (this.lag > BACKLOG_OFFSETS && performance.now() - this.sealedAtMs < BACKLOG_COMMIT_MS);
+    if (isFull || !mayGrow) await this.commit();
   }
 
   /** Waits for the commit in flight, then starts the next. */
@@ -109,6 +115,7 @@ export class Committer {
     const { partition } = lease;
     const { ranges, records, mayCall } = this;
     const startedMs = performance.now();
+    this.sealedAtMs = startedMs;
 
     // 1. Seal the batch. One that only moved past markers has nothing to store.
     const counts = this.tally.take();
