@@ -50,7 +50,7 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
   /** Newest first. */
   *pages(store: ViewStore, org: string): Generator<JournalPage> {
     const key = [this.name, keyPart(org), 'cells'];
-    for (let number = this.pageCount(store, org) - 1; number >= 0; number--) {
+    for (let number = this.extentOf(store, org).count - 1; number >= 0; number--) {
       yield { number, cells: cellsOf(store.peek([...key, number])) };
     }
   }
@@ -81,15 +81,15 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
     return bytes.subarray(0, bytes.length);
   }
 
-  private pageCount(store: ViewStore, org: string): number {
-    return store.get<number>([this.name, keyPart(org)]) ?? 0;
+  /** Kept apart from the pages, so that folding never reads a full one, which would leave it in resident memory. */
+  private extentOf(store: ViewStore, org: string): { count: number; lastRows: number; lastBytes: number } {
+    return store.get([this.name, keyPart(org)]) ?? { count: 0, lastRows: 0, lastBytes: 0 };
   }
 
   private append(store: ViewStore, org: string, events: Stored<Event>[]): void {
     const key = [this.name, keyPart(org)];
-    const count = this.pageCount(store, org);
-    const last = count > 0 ? cellsOf(store.bytes.getBinary([...key, 'cells', count - 1]) as Buffer) : null;
-    const isOpen = last !== null && last.length < OPEN_PAGE_ROWS * this.stride && (last.at(-1) ?? 0) < OPEN_PAGE_BYTES;
+    const { count, lastRows, lastBytes } = this.extentOf(store, org);
+    const isOpen = count > 0 && lastRows < OPEN_PAGE_ROWS && lastBytes < OPEN_PAGE_BYTES;
     const number = isOpen ? count - 1 : count;
     const extend = (part: string, bytes: Buffer) => {
       const before = isOpen ? store.bytes.getBinary([...key, part, number]) : undefined;
@@ -97,7 +97,7 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
     };
 
     const cells = new Int32Array(events.length * this.stride);
-    const base = isOpen ? (last.at(-1) ?? 0) : 0;
+    const base = isOpen ? lastBytes : 0;
     let end = 0;
     events.forEach((stored, row) => {
       end = this.copy(stored, end);
@@ -108,7 +108,7 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
     extend('cells', Buffer.from(cells.buffer));
     const { lineOf } = this.layout;
     if (lineOf) extend('text', Buffer.from(`${events.map(({ event }) => lineOf(event)).join('\n')}\n`));
-    store.put(key, number + 1);
+    store.put(key, { count: number + 1, lastRows: (isOpen ? lastRows : 0) + events.length, lastBytes: base + end });
   }
 
   /** Copies the event's bytes as the log has them. They name their schema. */

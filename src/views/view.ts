@@ -10,7 +10,7 @@ import { isDamage, ViewFile } from './view-file.js';
 import type { Fold, ViewStore } from './view-store.js';
 
 /** Raise it when a fold changes what it stores. A change to an event's schema starts a new view by itself. */
-const LAYOUT_VERSION = 2;
+const LAYOUT_VERSION = 3;
 
 const BEGUN_AT = ['begun-at'];
 

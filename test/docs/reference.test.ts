@@ -15,8 +15,6 @@ import { TOPICS } from '../../topology/stages.js';
 import { blocksOf, PAGES, proseOf, textOf } from './pages.js';
 
 const INDEX = 'docs/configuration.md';
-/** Pages that may be linked to before they exist. */
-const UNWRITTEN = ['docs/benchmarks.md'];
 
 /** As GitHub makes them. */
 function anchorsOf(page: string) {
@@ -38,7 +36,7 @@ describe.each(PAGES)('%s', (page) => {
   it('links only to files and headings that exist', () => {
     const broken = [...proseOf(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(([, file, anchor]) => {
       const target = file ? join(dirname(page), file) : page;
-      if (!existsSync(target)) return !UNWRITTEN.includes(target);
+      if (!existsSync(target)) return true;
       return anchor && !anchorsOf(target).includes(anchor);
     });
     expect(broken.map(([link]) => link)).toEqual([]);
