@@ -32,7 +32,7 @@ export interface RunReport extends Funnel, Pick<Publication, 'rejections' | 'res
 const BULK_BYTES = 512 * 1024;
 const BULK_EVENTS = 10_000;
 /** With less input than this, a run should end at once. */
-const BRIEF_BYTES = 32 * 1024;
+const BRIEF_BYTES = 8 * 1024;
 /** About the size of a signal. */
 const EVENT_BYTES = 200;
 
@@ -54,7 +54,9 @@ export async function run(session: Session, options: RunOptions = {}): Promise<R
   const { events = [], onProgress } = options;
   const files = await openFiles(session, options.files ?? []);
   const bytes = files.reduce((sum, { size }) => sum + (size ?? 0), events.length * EVENT_BYTES);
-  const stages = await prepareStages(session, options, bytes < BRIEF_BYTES);
+  // With no input it is a scan, or works off a backlog, and may be of any size.
+  const isBrief = files.length + events.length > 0 && bytes < BRIEF_BYTES;
+  const stages = await prepareStages(session, options, isBrief);
   const before = await totalsNow(session);
 
   if (bytes > BULK_BYTES) {

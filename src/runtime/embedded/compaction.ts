@@ -9,7 +9,7 @@ export const TOMBSTONE_RETENTION_MS = 35 * DAY_MS;
 
 const LEAST_GROWTH_BYTES = 1024 * 1024;
 /** Growth in larger batches than this, on average, came from a backfill. */
-const SMALL_COMMIT_BYTES = 128 * 1024;
+const SMALL_COMMIT_BYTES = 16 * 1024;
 /** Bounds the memory of a pass. A longer backlog takes several. */
 const MOST_KEYS = 500_000;
 /** Batches are merged until they are this large, and one this large is left alone if it loses nothing. */

@@ -142,7 +142,7 @@ it('refuses a batch that has changed or gone, and says what to do', async () => 
 
 it('lets a brief job compact what small commits wrote, but not wait for a backfill', async () => {
   const trickle = fresh();
-  for (let turn = 0; turn < 30; turn++) await trickle.put([['key', `turn ${turn}`]], 'changes', 50_000);
+  for (let turn = 0; turn < 150; turn++) await trickle.put([['key', `turn ${turn}`]], 'changes', 10_000);
   await trickle.log.upkeep(TOPICS, { isBrief: true });
   expect(await readAll(trickle.log, 'changes')).toHaveLength(1);
 
