@@ -25,11 +25,12 @@ const stores = [totals, steps, passes];
 describe('a step', () => {
   it('leaves no trace of a try that was cut short by a load', async () => {
     const { run, output, read, seen } = rig(stageOf({ inputs: [input(notesIn, busy)], stores }));
+    await run('z');
     await run('aba');
     await run('bc');
     expect(seen.loads).toBeGreaterThanOrEqual(4);
-    expect((await output()).join()).toBe('step 1,a1,step 2,b1,step 3 again,a2,step 4 again,b2,step 5,c1');
-    expect((await read(receipts)).flatMap(({ counts }) => counts.map(({ amount }) => amount))).toEqual([3, 2]);
+    expect((await output()).join()).toBe('step 1,z1,step 2,a1,step 3,b1,step 4 again,a2,step 5 again,b2,step 6,c1');
+    expect((await read(receipts)).flatMap(({ counts }) => counts.map(({ amount }) => amount))).toEqual([1, 3, 2]);
   });
 
   it('has its rows loaded together if it asks ahead', async () => {
@@ -38,8 +39,16 @@ describe('a step', () => {
       return note;
     };
     const { run, seen } = rig(stageOf({ inputs: [preparedInput(notesIn, prepare, tally)] }));
+    await run('z');
     await run('abcdef');
     expect(seen.loads).toBe(1);
+  });
+
+  it('reads nothing from a store that began empty', async () => {
+    const { run, output, seen } = rig();
+    await run('aba');
+    expect(seen.loads).toBe(0);
+    expect(await output()).toEqual(['a1', 'b1', 'a2']);
   });
 
   const refuse = (note: { text: string }) => {
