@@ -15,7 +15,7 @@ import { madeUpStream, streamIn, take } from './support/stream.js';
 const SUITES = { steady, scale, features, outside, latency, peers, http, web };
 const USAGE = `usage: npm run bench -- [SUITE...] [--file FILE | --signals N] [--rounds N] [--copies N]
 
-Suites: ${Object.keys(SUITES).join(', ')} (default: all). Those on Kafka need Linux, Java 17 and Maven; web needs Chromium.
+Suites: ${Object.keys(SUITES).join(', ')} (default: all). They need Linux. Those on Kafka need Java 17 and Maven; web needs Chromium.
   --file     your own signals, in any format that Sluice reads
   --signals  the length of the seeded, made-up stream that is used otherwise (default: 130000)
   --rounds   each figure is the median of this many (default: 3)

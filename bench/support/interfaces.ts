@@ -5,11 +5,13 @@ import type { Bench } from './bench.js';
 import { timeSluice } from './processes.js';
 import { startServer } from './server.js';
 
+const BATCH_EVENTS = 5000;
+
 /** One use of a feature, in the words of each interface that has it. */
 export interface Use {
   cli: string[];
   library(sluice: Sluice): Promise<unknown>;
-  /** With a body, it is a POST: of a file's bytes if that is a path. */
+  /** With a body, it is a POST: of a file's lines, in batches, if that is a path. */
   http?: [path: string, body?: object | string];
 }
 
@@ -41,10 +43,8 @@ async function library(bench: Bench): Promise<Interface> {
 
 async function http(bench: Bench): Promise<Interface> {
   const server = await startServer(bench.path());
-  const call = (path: string, body?: object | string) =>
-    server.call(path, typeof body === 'string' ? readFileSync(body) : JSON.stringify(body), {
-      'content-type': 'application/json',
-    });
+  const call = (path: string, body?: object) =>
+    server.call(path, JSON.stringify(body), { 'content-type': 'application/json' });
   const settle = async (published: number) => {
     for (; ; await sleep(20)) {
       const { in: whole, dropped, queued } = (await call('/api/stats')).signals;
@@ -52,14 +52,17 @@ async function http(bench: Bench): Promise<Interface> {
       if (whole >= published && count === whole) return;
     }
   };
-  let published = 0;
   return {
     async time({ http }) {
       if (!http) return null;
+      const [path, body] = http;
+      if (typeof body !== 'string') return timed(() => call(path, body));
+      const lines = readFileSync(body, 'utf8').trimEnd().split('\n');
       // Posting only appends, so a run is over when the funnel has accounted for all of it.
       return timed(async () => {
-        const answer = await call(...http);
-        if (answer.published) await settle((published += answer.published));
+        for (let first = 0; first < lines.length; first += BATCH_EVENTS)
+          await server.call(path, lines.slice(first, first + BATCH_EVENTS).join('\n'));
+        await settle(lines.length);
       });
     },
     close: () => server.running.stop(),

@@ -6,8 +6,8 @@ import { bin } from '../../package.json';
 
 export const SLUICE = [process.execPath, resolve(import.meta.dirname, '../..', bin.sluice)];
 
-/** Makes a Node process say its peak memory as it exits. */
-const REPORT_PEAK = `data:text/javascript,import{isMainThread as m}from"worker_threads";import{writeSync as w}from"fs";m&&process.on("exit",()=>w(3,""+process.resourceUsage().maxRSS))`;
+/** Makes a Node process say its peak memory as it exits. `resourceUsage` would give its parent's, if that were higher. */
+const REPORT_PEAK = `data:text/javascript,import{isMainThread as m}from"worker_threads";import{writeSync as w,readFileSync as r}from"fs";m&&process.on("exit",()=>w(3,r("/proc/self/status","utf8").split("VmHWM:")[1].split("kB")[0]))`;
 const CLOCK_TICKS_A_SECOND = 100;
 
 /** Runs the command to its end. Exit status 1 is a finding, not a failure. */
