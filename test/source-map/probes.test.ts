@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { scanArchive } from '../../src/services/archive/index.js';
 import { scanBigQuery } from '../../src/services/bigquery/index.js';
 import { createGitHub } from '../../src/services/github/client.js';
-import { searchRepos } from '../../src/services/github/repos.js';
+import { lookUpRepo, searchRepos } from '../../src/services/github/repos.js';
 import { probeByRest } from '../../src/services/github/rest-probe.js';
 import {
   archiveOf,
@@ -245,5 +245,16 @@ describe('GitHub REST', () => {
     expect(found.map(({ repo, stars }) => [repo, stars])).toEqual(
       items.map((item) => [item.full_name.toLowerCase(), item.stargazers_count]),
     );
+
+    for (const repo of [1, 2, 3, 4].map((number) => recorded(`repo-${number}`))) {
+      const served = await fakeGitHub({ [`/repos/${repo.full_name}`]: repo });
+      expect(await lookUpRepo(createGitHub({ baseUrl: served.url }, {}), repo.full_name)).toMatchObject({
+        repo: repo.full_name.toLowerCase(),
+        repoId: repo.id,
+        stars: repo.stargazers_count,
+        isArchived: repo.archived ?? false,
+        pushedAt: Date.parse(repo.pushed_at),
+      });
+    }
   });
 });
