@@ -66,8 +66,13 @@ export async function eventsOf<Event>(
   page: Pick<Page, 'records'>,
 ): Promise<Stored<Event>[]> {
   await wire.prepareToRead(page.records, NEVER);
+  return storedIn(wire, topic, partition, page.records);
+}
+
+/** As `eventsOf`, where the wire is prepared to read the records. */
+export function storedIn<Event>(wire: Wire, topic: Topic<Event>, partition: number, records: LogRecord[]) {
   const stored: Stored<Event>[] = [];
-  for (const record of page.records) {
+  for (const record of records) {
     try {
       const ends: number[] = [];
       let start = 0;

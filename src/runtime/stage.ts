@@ -51,6 +51,15 @@ export interface Input<Event = unknown, Prepared = unknown> {
   trails?: Topic[];
   /** For a broadcast: this stage is the one that dead-letters its bad records. */
   reportsBadRecords?: boolean;
+  /** For a packed topic that every task of one stage writes to: its events are taken by time, not as they arrived. */
+  merging?: Merging<Event>;
+}
+
+export interface Merging<Event = unknown> {
+  /** The stage that writes the topic, and what it makes the events of. */
+  stage: string;
+  input: Topic;
+  timeOf(event: Event): number;
 }
 
 /** A kind of outside call. Requests and answers are JSON. They are logged, so they hold no secrets. */
@@ -107,6 +116,7 @@ export function preparedInput<Event, Prepared>(
   topic: Topic<Event>,
   prepare: (event: Event, want: Want) => Prepared,
   step: (prepared: Prepared, task: Task, from: Position) => void,
+  merging?: Merging<Event>,
 ): Input {
-  return { topic, prepare, step };
+  return { topic, prepare, step, merging };
 }

@@ -18,6 +18,10 @@ const InputRange = record('InputRange', 'Offsets from `from` up to but not inclu
   topic: z.string(),
   from: z.int(),
   to: z.int(),
+  through: z
+    .int()
+    .nullable()
+    .describe('In a merged input a range is part of one pack: what was left of its first so many events.'),
 });
 export type InputRange = z.output<typeof InputRange>;
 

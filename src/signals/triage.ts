@@ -8,6 +8,7 @@ import {
   killDecisions,
   kills,
   outbound,
+  signals,
   verdicts,
 } from '../../topology/topics.js';
 import { carriedTitles } from '../board/carried-titles.js';
@@ -29,6 +30,7 @@ import { nearDuplicate } from './gates/near-duplicate.js';
 import { seen } from './gates/seen.js';
 import { session } from './gates/session.js';
 import { sourceHook } from './gates/source-hook.js';
+import { ingest } from './ingest.js';
 import { readmitHandler } from './readmit.js';
 import { sight } from './sighting.js';
 import { recordDrop } from './verdicts.js';
@@ -43,7 +45,7 @@ export const triage = defineStage({
   inputs: [
     controlInput(forgetOnTick(memories), readmitHandler, analyzeBacklogHandler),
     input(killDecisions, applyDecision, { reportsBadRecords: true }),
-    preparedInput(fresh, lookAhead, judge),
+    preparedInput(fresh, lookAhead, judge, { stage: ingest.name, input: signals, timeOf }),
     input(analyzed, finishAnalysis),
   ],
   outputs: [admitted, boardQueue, cards, cycleReports, kills, outbound, verdicts],
@@ -57,6 +59,10 @@ export const triage = defineStage({
     ...memories.map(({ timeline }) => timeline),
   ],
 });
+
+function timeOf({ mark, passed }: Fresh): number {
+  return passed?.signal.at ?? mark?.at ?? 0;
+}
 
 interface Prepared extends Pick<Fresh, 'mark' | 'passed'> {
   identity: Identity | null;

@@ -6,6 +6,7 @@ import { openKafkaLog } from '../../src/runtime/kafka/kafka-log.js';
 import { settingsOf } from '../../src/runtime/kafka/topic-settings.js';
 import { silentLogger } from '../../src/runtime/logger.js';
 import { stageNamed, TOPIC_SPECS } from '../../topology/stages.js';
+import { backfill } from '../support/backfill.js';
 import { commandLine } from '../support/cli.js';
 import { freshKafka, hasKafka } from '../support/kafka.js';
 import { outsider } from '../support/kafka-log.js';
@@ -57,6 +58,20 @@ describe.skipIf(!hasKafka)('the pipeline on Kafka', () => {
       dropped: { 'kill-list': 2, 'ingest-dedup': 9, session: 19 },
       queued: 30,
     });
+  });
+
+  it('gives a backfill the cards that the embedded log does, and replays it as it ran', async () => {
+    const outcomes = [];
+    for (const args of [[], (await freshKafka()).args]) {
+      const sluice = commandLine();
+      const [{ signals }] = await sluice.json('run', sluice.file('events.jsonl', backfill(3000)), ...args);
+      const cards = await sluice.json('board', '--all', ...args);
+      outcomes.push({ signals, cards: cards.map(({ id, url, source, at }) => [id, url, source, at]).sort() });
+      expect((await sluice.run('replay', '--verify', ...args)).stdout).toContain('the same 3,000 verdicts');
+      expect((await sluice.run('replay', '--policy', 'default', ...args)).stdout).toContain('none gained or lost');
+    }
+    expect(outcomes[1]).toEqual(outcomes[0]);
+    expect(outcomes[1].signals.dropped['near-duplicate']).toBeGreaterThan(500);
   });
 
   it('creates topics with the partitions asked for, and then refuses another number', async () => {

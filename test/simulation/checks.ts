@@ -7,6 +7,7 @@ import { State } from '../../src/runtime/state/state.js';
 import type { Change } from '../../src/runtime/state/stores.js';
 import { type Count, deadLetters, receipts } from '../../src/runtime/system-topics.js';
 import { Consumer } from '../../src/runtime/task/consumer.js';
+import type { Item } from '../../src/runtime/task/processor.js';
 import type { Topic } from '../../src/runtime/topic.js';
 import { Outbox } from '../../src/runtime/wire/outbox.js';
 import { STAGES } from '../../topology/stages.js';
@@ -65,8 +66,20 @@ async function checkTask(world: World, stage: Stage, partition: number): Promise
       return [cursor.topic, { input, records, next: 0 }];
     }),
   );
-  for (const { topic, from, to } of commits.flatMap(({ ranges }) => ranges)) {
+  const opened = new Map<LogRecord, { items: Item[]; taken: number }>();
+  for (const { topic, from, to, through } of commits.flatMap(({ ranges }) => ranges)) {
     const left = unread.get(topic);
+    if (through !== null) {
+      const pack = left.records.find(({ offset }) => offset === from);
+      if (!pack || pack !== left.records.find(({ key }) => key.equals(pack.key)))
+        expect.fail(`${task} repeats ${topic}@${from}, or takes it before an earlier pack of its writer`);
+      const { items, taken } = opened.get(pack) ?? { items: consumer.unpack(left.input, pack), taken: 0 };
+      expect(through).toBeGreaterThan(taken);
+      await consumer.process(left.input, items.slice(taken, through));
+      opened.set(pack, { items, taken: through });
+      if (through === items.length) left.records.splice(left.records.indexOf(pack), 1);
+      continue;
+    }
     if (from < left.next || !(left.records[0]?.offset >= from))
       expect.fail(`${task} repeats or skips ${topic}@${from}`);
     const past = left.records.findIndex(({ offset }) => offset >= to);

@@ -5,6 +5,7 @@ import type { Stage } from '../../src/runtime/stage.js';
 import { type KeyValues, StoreFailed } from '../../src/runtime/state/stores.js';
 import { LeaseLost } from '../../src/runtime/task/committer.js';
 import { runTask } from '../../src/runtime/task/run-task.js';
+import { MERGE_WAIT_MS } from '../../src/runtime/task/task-loop.js';
 import { Wire } from '../../src/runtime/wire/wire.js';
 import { STAGES } from '../../topology/stages.js';
 import { Dice } from '../support/dice.js';
@@ -158,9 +159,16 @@ export class World {
       partitions: log.partitions,
       tombstoneRetentionMs: Number.POSITIVE_INFINITY,
       ends: (topics) => scheduler.turn(life).then(() => log.ends(topics)),
+      settled: async (stage) => {
+        await scheduler.turn(life);
+        return Array.from({ length: log.partitions }, (_, partition) => log.settled.get(`${stage}-${partition}`) ?? {});
+      },
       reader: () => ({
         read: async (cursors, waitMs, stop) => {
-          await scheduler.turn(life, () => waitMs === 0 || stop.aborted || cursors.some((each) => log.hasMore(each)));
+          await scheduler.turn(
+            life,
+            () => waitMs <= MERGE_WAIT_MS || stop.aborted || cursors.some((each) => log.hasMore(each)),
+          );
           stop.throwIfAborted();
           await this.mayDie('killed while reading', seat, life);
           return cursors.map((cursor) => log.read(cursor, this.dice.pick(PAGE_RECORDS)));

@@ -1,5 +1,15 @@
-import { admitted, analyzed, cycleEnds, cycleReports, mapVerdicts, scans, verdicts } from '../../../topology/topics.js';
+import {
+  admitted,
+  analyzed,
+  cycleEnds,
+  cycleReports,
+  fresh,
+  mapVerdicts,
+  scans,
+  verdicts,
+} from '../../../topology/topics.js';
 import type { MapVerdict } from '../../events/candidate.js';
+import type { Fresh } from '../../events/cycle.js';
 import { Partitioner } from '../../runtime/partitioner.js';
 import type { Stored } from '../../runtime/read-topic.js';
 import { receipts } from '../../runtime/system-topics.js';
@@ -11,6 +21,7 @@ import { Meter } from '../simulation/meter.js';
 import { Answers } from './answers.js';
 import { GATED_STAGES, type History } from './history.js';
 import { Recording, type RecordingParts } from './recording.js';
+import { Retake } from './retake.js';
 import { movesIn } from './script.js';
 import { INNER_TOPICS, Timetable } from './timetable.js';
 
@@ -29,13 +40,14 @@ export async function logHistory(recording: Recording, org: string, baseline: Ba
 
   const { hasScanRequests } = baseline;
   const timetable = new Timetable();
-  for (const topic of INNER_TOPICS) {
+  const { partitions } = recording;
+  const home = new Partitioner(partitions).of(org);
+  await noteFresh(recording, org, home, timetable);
+  for (const topic of INNER_TOPICS.filter((each) => each !== fresh)) {
     if (hasScanRequests || (topic !== cycleEnds && topic !== cycleReports))
       await each(topic, (stored) => timetable.note(topic, stored));
   }
 
-  const { partitions } = recording;
-  const home = new Partitioner(partitions).of(org);
   const answers = new Answers();
   await each(analyzed, ({ event, record }) => answers.noteAnswer(event, record.offset));
   await each(admitted, ({ event }) => answers.noteRequest(event));
@@ -54,6 +66,22 @@ export async function logHistory(recording: Recording, org: string, baseline: Ba
   );
   const moves = () => movesIn({ recording, org, timetable }, tasks);
   return { org, partitions, tasks, timetable, answers, mapVerdicts: judged, scans: scansOf, moves };
+}
+
+/** In the order that triage took them. */
+async function noteFresh(recording: Recording, org: string, home: number, timetable: Timetable): Promise<void> {
+  const retake = new Retake(recording.tape(fresh, home), (record) => recording.eventsIn(fresh, home, record));
+  const note = async (pages: AsyncIterable<Stored<Fresh>[]>, offset?: number) => {
+    for await (const page of pages)
+      for (const stored of page) if (stored.event.org === org) timetable.note(fresh, stored, offset);
+  };
+  let lastTurn = 0;
+  for await (const { range, turn } of recording.rangesOf(triage.name, home)) {
+    if (range.topic !== fresh.name) continue;
+    await note(retake.itemsIn(range), range.through === null ? undefined : turn - 1);
+    lastTurn = turn;
+  }
+  await note(retake.rest(recording.endOf(fresh, home)), lastTurn);
 }
 
 async function analysisCalls(recording: Recording, org: string, partition: number): Promise<number> {

@@ -1,7 +1,7 @@
 import { UsageError } from '../../runtime/errors.js';
 import type { Log, LogRecord, Page, Reader, Shard } from '../../runtime/log.js';
-import { eventsOf, partitionsOf, type Stored } from '../../runtime/read-topic.js';
-import { type Receipt, receipts } from '../../runtime/system-topics.js';
+import { eventsOf, partitionsOf, type Stored, storedIn } from '../../runtime/read-topic.js';
+import { type InputRange, type Receipt, receipts } from '../../runtime/system-topics.js';
 import type { Topic } from '../../runtime/topic.js';
 import type { Wire } from '../../runtime/wire/wire.js';
 
@@ -53,6 +53,26 @@ export class Recording {
   async *receiptsOf(stage: string, partition: number): AsyncGenerator<Stored<Receipt>> {
     for await (const stored of this.events(receipts, [partition]))
       yield* stored.filter(({ event }) => event.stage === stage);
+  }
+
+  /**
+   * What a task read, in order. A merged input was not taken in the order of its offsets, so each of its ranges is
+   * given the next number in their place: `turn` is where the range ends, by that count or by offset.
+   */
+  async *rangesOf(stage: string, partition: number): AsyncGenerator<{ range: InputRange; turn: number }> {
+    const turns = new Map<string, number>();
+    for await (const { event } of this.receiptsOf(stage, partition)) {
+      for (const range of event.ranges) {
+        const turn = range.through === null ? range.to : (turns.get(range.topic) ?? 0) + 1;
+        turns.set(range.topic, turn);
+        yield { range, turn };
+      }
+    }
+  }
+
+  /** A prepared record's events. */
+  eventsIn<Event>(topic: Topic<Event>, partition: number, record: LogRecord): Stored<Event>[] {
+    return storedIn(this.parts.wire, topic, partition, [record]);
   }
 
   close(): Promise<void> {

@@ -66,13 +66,11 @@ export async function* movesIn(scene: Scene, tasks: TaskName[]): AsyncGenerator<
 async function* movesOf(scene: Scene, task: TaskName): AsyncGenerator<Timed> {
   const inputs = new Map(task.stage.inputs.map(({ topic }) => [topic.name, readerOf(scene, task, topic)]));
   let latestMs = 0;
-  for await (const { event: receipt } of scene.recording.receiptsOf(task.stage.name, task.partition)) {
-    for (const { topic, to } of receipt.ranges) {
-      for await (const { move, timeMs } of inputs.get(topic)?.(to) ?? []) {
-        // A scan request goes as early as its task allows, so that it comes before signals published along with it.
-        if (move.topic !== scanEvents) latestMs = Math.max(latestMs, timeMs);
-        yield { move, timeMs: latestMs };
-      }
+  for await (const { range, turn } of scene.recording.rangesOf(task.stage.name, task.partition)) {
+    for await (const { move, timeMs } of inputs.get(range.topic)?.(turn) ?? []) {
+      // A scan request goes as early as its task allows, so that it comes before signals published along with it.
+      if (move.topic !== scanEvents) latestMs = Math.max(latestMs, timeMs);
+      yield { move, timeMs: latestMs };
     }
   }
 }

@@ -23,8 +23,9 @@ export class Timetable {
   private readonly others = new Map<string, number[]>();
   private readonly records = new Map<string, Written[]>();
 
-  /** Each partition's events must come in order. */
-  note(topic: Topic, { event, partition, record: { offset, timestampMs } }: Stored<unknown>): void {
+  /** Each partition's events must come in order. Those of a merged input are given their turn as their `offset`. */
+  note(topic: Topic, { event, partition, record }: Stored<unknown>, offset = record.offset): void {
+    const { timestampMs } = record;
     const records = this.recordsOf(topic, partition);
     if (records.at(-1)?.offset !== offset) records.push({ offset, timestampMs });
     const passed = topic === fresh && (event as Fresh).passed;

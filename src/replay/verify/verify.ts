@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { STAGES } from '../../../topology/stages.js';
 import { admitted, analyzed, boardQueue, candidates, probed, ranked, verdicts } from '../../../topology/topics.js';
 import { UsageError } from '../../runtime/errors.js';
+import type { LogRecord } from '../../runtime/log.js';
 import { Partitioner } from '../../runtime/partitioner.js';
 import type { Stage } from '../../runtime/stage.js';
 import { type Count, receipts } from '../../runtime/system-topics.js';
@@ -9,6 +10,7 @@ import { Consumer } from '../../runtime/task/consumer.js';
 import { Tally } from '../../runtime/task/tally.js';
 import type { Topic } from '../../runtime/topic.js';
 import { Recording, type RecordingParts } from '../history/recording.js';
+import { Retake } from '../history/retake.js';
 import { isTrimmed } from '../history/trimmed.js';
 import { Scratch } from '../simulation/scratch.js';
 import { type Found, Output } from './output.js';
@@ -77,18 +79,19 @@ async function rerun(parts: Rerun): Promise<Found | null> {
   const partitioner = new Partitioner(log.partitions);
   const consumer = new Consumer({ stage, partition, partitioner, wire, state: scratch.state, sink });
   const tapes = new Map(
-    stage.inputs.map((input) => [input.topic.name, { input, tape: recording.tape(input.topic, partition) }]),
+    stage.inputs.map((input) => {
+      const unpack = (record: LogRecord) => consumer.unpack(input, record);
+      return [input.topic.name, { input, tape: new Retake(recording.tape(input.topic, partition), unpack) }];
+    }),
   );
 
   for await (const { event: receipt, record } of recording.receiptsOf(stage.name, partition)) {
-    for (const { topic, to } of receipt.ranges) {
-      const { input, tape } = tapes.get(topic) ?? {};
+    for (const range of receipt.ranges) {
+      const { input, tape } = tapes.get(range.topic) ?? {};
       if (!input || !tape) return { topic: receipts.name, offset: record.offset, recorded: receipt, replayed: null };
-      for await (const records of tape.recordsUpTo(to)) {
-        await consumer.consume(input, records);
-        // A pack holds many events, which show in what they give.
-        await scratch.after(Math.max(records.length, ...[...outputs.values()].map(({ replayed }) => replayed.length)));
-        checked.records += records.length;
+      for await (const items of tape.itemsIn(range)) {
+        await consumer.process(input, items);
+        await scratch.after(items.length);
         for (const output of outputs.values()) {
           checked[output.topic === verdicts ? 'verdicts' : 'outputs'] += output.replayed.length;
           const found = await output.compare();
@@ -100,6 +103,7 @@ async function rerun(parts: Rerun): Promise<Found | null> {
     if (counts) return { topic: receipts.name, offset: record.offset, ...counts };
     checked.commits++;
   }
+  for (const { tape } of tapes.values()) checked.records += tape.records;
 
   for (const output of outputs.values()) {
     const found = await output.leftOver();

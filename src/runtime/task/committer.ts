@@ -1,6 +1,7 @@
 import type { Environment } from '../environment.js';
 import { messageOf, UsageError } from '../errors.js';
 import type { Lease, Offsets } from '../log.js';
+import { isWriterPosition } from '../merge/merge.js';
 import type { Partitioner } from '../partitioner.js';
 import type { Stage } from '../stage.js';
 import type { State } from '../state/state.js';
@@ -63,10 +64,9 @@ export class Committer {
   readonly count = (org: string, name: string, at: number, amount: number): void =>
     this.tally.add(org, name, at, amount);
 
-  /** Notes that an input has been processed up to `to`. */
-  advance(topic: string, to: number, records: number): void {
-    const from = this.offsets[topic] ?? 0;
-    if (records > 0) this.ranges.push({ topic, from, to });
+  /** Notes that an input has been processed up to `to`, and in what ranges since the last time. */
+  advance(topic: string, to: number, ranges: InputRange[], records: number): void {
+    this.ranges.push(...ranges);
     this.offsets[topic] = to;
     this.records += records;
     this.hasWork = true;
@@ -145,7 +145,7 @@ export class Committer {
 
 /** An input is settled once it is processed and every call that it caused is answered. */
 function settledOffsets(offsets: Offsets, calls: [string, PendingCall][]): Offsets {
-  const settled = { ...offsets };
+  const settled = Object.fromEntries(Object.entries(offsets).filter(([name]) => !isWriterPosition(name)));
   for (const [, { origin }] of calls) settled[origin.topic] = Math.min(settled[origin.topic] ?? 0, origin.offset);
   return settled;
 }

@@ -10,7 +10,7 @@ import type { Wire } from '../wire/wire.js';
 import { type Item, Processor, type Sink } from './processor.js';
 
 /** Few enough that decoded events die young, enough that their rows load in one good batch. */
-const ITEMS_AT_A_TIME = 512;
+export const ITEMS_AT_A_TIME = 512;
 
 export interface ConsumerParts {
   stage: Stage;
@@ -44,11 +44,16 @@ export class Consumer {
       const items: Item[] = [];
       while (next < records.length && items.length < ITEMS_AT_A_TIME)
         this.unpack(input, records[next++] as LogRecord, items);
-      await this.processor.process(input, items);
+      await this.process(input, items);
     }
   }
 
-  private unpack({ topic, reportsBadRecords }: Input, record: LogRecord, items: Item[]): void {
+  process(input: Input, items: Item[]): Promise<void> {
+    return this.processor.process(input, items);
+  }
+
+  /** Adds the record's events to `items`. */
+  unpack({ topic, reportsBadRecords }: Input, record: LogRecord, items: Item[] = []): Item[] {
     const { stage, partition, partitioner, wire, sink } = this.parts;
     const from = { topic: topic.name, partition: topic.isBroadcast ? 0 : partition, offset: record.offset };
     this.timestampMs = record.timestampMs;
@@ -60,13 +65,14 @@ export class Consumer {
       // Every task meets a broadcast's bad record, and one reports it.
       const isMine = !topic.isBroadcast || (reportsBadRecords && partition === 0);
       if (isMine) this.deadLetter(from, error.message, record.value?.toString('utf8', 0, MAX_EVENT_BYTES) ?? '');
-      return;
+      return items;
     }
     const reroute = partitioner.partitions > 1 ? stage.reroutes.get(topic) : undefined;
     for (const event of events) {
       if (reroute && topic.route && !this.processor.owns(topic.route(event))) sink.emit(reroute, { from, event });
       else items.push({ event, from });
     }
+    return items;
   }
 
   private deadLetter(position: Position, cause: string, text: string): void {

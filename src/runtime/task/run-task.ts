@@ -41,7 +41,7 @@ async function restoreAndRun(stage: Stage, lease: Lease, environment: Environmen
     const onFailure = (error: unknown) => failure.abort(error);
     const committer = new Committer({ stage, lease, partitioner, state, store, offsets, environment, onFailure });
     const consumer = new Consumer({ stage, partition, partitioner, wire, state, sink: committer });
-    const loop = new TaskLoop({ stage, partition, reader, wire, consumer, committer, stop });
+    const loop = new TaskLoop({ stage, partition, log, reader, wire, consumer, committer, stop });
     environment.observe({ type: 'running', stage: stage.name, partition, restoreMs: performance.now() - startedMs });
 
     const ended = await loop.run().catch((error: unknown) => error);

@@ -1,15 +1,21 @@
-import type { Page, Reader } from '../log.js';
+import type { Log, LogRecord, Page, Reader } from '../log.js';
+import { Merge } from '../merge/merge.js';
 import type { Input, Stage } from '../stage.js';
 import type { Topic } from '../topic.js';
 import type { Wire } from '../wire/wire.js';
 import type { Committer } from './committer.js';
-import type { Consumer } from './consumer.js';
+import { type Consumer, ITEMS_AT_A_TIME } from './consumer.js';
 
 const IDLE_WAIT_MS = 2000;
+/** How often a merge that waits for a writer asks about it. */
+export const MERGE_WAIT_MS = 20;
+/** More than a page of merged events, after which the other inputs get their turn. */
+const MERGED_AT_A_TIME = 16 * ITEMS_AT_A_TIME;
 
 export interface LoopParts {
   stage: Stage;
   partition: number;
+  log: Log;
   reader: Reader;
   wire: Wire;
   consumer: Consumer;
@@ -23,9 +29,17 @@ export class TaskLoop {
   isMidPage = false;
   private readonly broadcasts: Input[];
   private readonly lags = new Map<Input, number>();
+  private readonly merges = new Map<Topic, Merge>();
 
   constructor(private readonly parts: LoopParts) {
-    this.broadcasts = parts.stage.inputs.filter(({ topic }) => topic.isBroadcast);
+    const { stage, partition, log, consumer, committer } = parts;
+    this.broadcasts = stage.inputs.filter(({ topic }) => topic.isBroadcast);
+    for (const input of log.partitions > 1 ? stage.inputs : []) {
+      const { topic, merging } = input;
+      const { offsets } = committer;
+      const unpack = (pack: LogRecord) => consumer.unpack(input, pack);
+      if (merging) this.merges.set(topic, new Merge({ log, topic: topic.name, partition, merging, offsets, unpack }));
+    }
   }
 
   /** Ends only by throwing, which it does when stopped. */
@@ -37,9 +51,17 @@ export class TaskLoop {
     }
     for (;;) {
       stop.throwIfAborted();
-      const pages = await this.round(stage.inputs, committer.hasWork ? 0 : IDLE_WAIT_MS);
-      await (pages.some(({ records }) => records.length > 0) ? committer.commitIfDue() : committer.commit());
+      const waitMs = Math.min(IDLE_WAIT_MS, ...this.mergeWaits());
+      const pages = await this.round(stage.inputs, committer.hasWork ? 0 : waitMs);
+      const isBusy = waitMs === 0 || pages.some(({ records }) => records.length > 0);
+      await (isBusy ? committer.commitIfDue() : committer.commit());
     }
+  }
+
+  private mergeWaits(): number[] {
+    return [...this.merges.values()].flatMap(({ isEmpty, isWaiting }) =>
+      isEmpty ? [] : isWaiting ? MERGE_WAIT_MS : 0,
+    );
   }
 
   /** Reads and processes one page of each input. */
@@ -59,7 +81,8 @@ export class TaskLoop {
     if (own.some(({ page }) => page.records.length > 0)) await this.catchUp(this.broadcasts);
     for (const { input, page } of own) {
       if (page.records.length > 0) await this.catchUp(this.inputsOf(input.trails ?? []));
-      await this.consume(input, page);
+      const merge = this.merges.get(input.topic);
+      await (merge ? this.consumeMerged(input, page, merge) : this.consume(input, page));
     }
     return pages;
   }
@@ -86,16 +109,41 @@ export class TaskLoop {
     await wire.prepareToRead(records, stop);
     this.isMidPage = true;
     await consumer.consume(input, records);
-    committer.advance(input.topic.name, page.next, records.length);
+    const range = { topic: input.topic.name, from, to: page.next, through: null };
+    committer.advance(range.topic, range.to, records.length > 0 ? [range] : [], records.length);
     this.isMidPage = false;
+    this.noteLag(input, page.end - page.next);
+  }
 
-    const lag = Math.max(0, page.end - page.next);
-    committer.lag += lag - (this.lags.get(input) ?? 0);
+  private async consumeMerged(input: Input, page: Page, merge: Merge): Promise<void> {
+    const { consumer, committer } = this.parts;
+    const { name } = input.topic;
+    merge.hold(page);
+    for (let left = MERGED_AT_A_TIME, hasLooked = false; left > 0; ) {
+      this.isMidPage = true;
+      const { items, ranges, packs } = merge.take(ITEMS_AT_A_TIME);
+      await consumer.process(input, items);
+      if (ranges.length > 0 || merge.doneTo > (committer.offsets[name] ?? 0))
+        committer.advance(name, merge.doneTo, ranges, packs);
+      this.isMidPage = false;
+      left -= items.length;
+      if (merge.isEmpty || (merge.isWaiting && hasLooked)) break;
+      if (!merge.isWaiting) continue;
+      await merge.look();
+      hasLooked = true;
+    }
+    this.noteLag(input, page.end - merge.doneTo);
+  }
+
+  private noteLag(input: Input, offsets: number): void {
+    const lag = Math.max(0, offsets);
+    this.parts.committer.lag += lag - (this.lags.get(input) ?? 0);
     this.lags.set(input, lag);
   }
 
+  /** Where to read next. */
   private offsetOf(topic: Topic): number {
-    return this.parts.committer.offsets[topic.name] ?? 0;
+    return this.merges.get(topic)?.readTo ?? this.parts.committer.offsets[topic.name] ?? 0;
   }
 
   private inputsOf(topics: Topic[]): Input[] {

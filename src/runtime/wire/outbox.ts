@@ -50,7 +50,7 @@ export class Outbox {
       lanes = [];
       this.lanes.set(topic, lanes);
     }
-    lanes[partition] ??= new Lane(topic, partition, this.wire.headerOf(topic));
+    lanes[partition] ??= new Lane(topic, partition, this.wire.headerOf(topic), String(this.ownPartition));
     return lanes[partition];
   }
 }
@@ -70,6 +70,8 @@ class Lane {
     private readonly topic: Topic,
     private readonly partition: number,
     private readonly header: Buffer,
+    /** The key of a pack, by which a merge tells the writers apart. */
+    private readonly writer: string,
   ) {
     this.codec = codecOf<unknown>(topic.definition);
   }
@@ -78,7 +80,7 @@ class Lane {
     const size = this.codec.write(event, this.slab, this.end, this.header) - this.end;
     if (size > maxBytes) throw new BadEvent(`the event is over the limit of ${maxBytes / 1024} KiB`);
     if (this.end + size > this.slab.length) {
-      this.cut(null);
+      this.cut();
       this.slab = Buffer.allocUnsafe(Math.max(size, Math.min(SLAB_BYTES, this.slab.length * 4)));
       this.start = this.end = 0;
       this.codec.write(event, this.slab, 0, this.header);
@@ -90,7 +92,7 @@ class Lane {
 
   retract(event: unknown): number {
     const size = this.codec.write(event, Buffer.alloc(0), 0, this.header);
-    this.cut(null);
+    this.cut();
     const { key, value } = this.records.pop() as NewRecord & { value: Buffer };
     if (value.length > size) this.records.push({ key, value: value.subarray(0, -size) });
     return size;
@@ -99,13 +101,13 @@ class Lane {
   take(): Write {
     for (const [key, event] of this.latest) this.add(event, key, MAX_RECORD_BYTES);
     this.latest.clear();
-    this.cut(null);
+    this.cut();
     const { records } = this;
     this.records = [];
     return { topic: this.topic.name, partition: this.partition, records };
   }
 
-  private cut(key: string | null): void {
+  private cut(key: string | null = this.writer): void {
     if (this.end > this.start) this.records.push({ key, value: this.slab.subarray(this.start, this.end) });
     this.start = this.end;
   }
