@@ -8,10 +8,15 @@ export function cycleOf({ cycle, at }: { cycle: string | null; at: number }): st
   return cycle ?? iso(at).slice(0, 13);
 }
 
+/** Signals come in runs of one cycle and hour, and the same string again is the quickest to compare. */
+let latest = { hour: 0, cycle: '', text: '0 ' };
+
 /** Stands for a cycle within one hour. A producer may use a name for longer than a cycle lasts, or for every cycle. */
 export function cycleHourOf({ cycle, at }: { cycle: string | null; at: number }): string | number {
   const hour = Math.floor(at / HOUR_MS);
-  return cycle === null ? hour : `${hour} ${cycle}`;
+  if (cycle === null) return hour;
+  if (hour !== latest.hour || cycle !== latest.cycle) latest = { hour, cycle, text: `${hour} ${cycle}` };
+  return latest.text;
 }
 
 export const CycleReport = record('CycleReport', "One fact about a source's cycle, in order with its signals.", {

@@ -67,7 +67,7 @@ export interface Lease {
   readonly revoked: AbortSignal;
   /**
    * Commits the writes and the settled offsets together or not at all, and gives the offset just past each write.
-   * One commit at a time. After any error the outcome is unknown and the lease must be released.
+   * The log keeps no hold on the writes' bytes. One commit at a time. After any error the outcome is unknown and the lease must be released.
    */
   commit(writes: Write[], settled: Offsets): Promise<number[]>;
   /** If the partition is still this process's, the claim then yields a new lease for it. */

@@ -6,7 +6,7 @@ import { seal, writeBatches } from '../../src/runtime/kafka/write-batches.js';
 function sealed(records) {
   const [batch] = writeBatches(records);
   seal(batch, { producerId: '7', producerEpoch: 0 }, 0, false);
-  return batch.bytes;
+  return Buffer.concat(batch.parts);
 }
 
 it('reads back any records that it wrote', async () => {

@@ -7,6 +7,9 @@ import { missing, refusal } from './refusal.js';
 
 const MAX_NAME_CHARS = 256;
 const CONTROL = /[\p{Cc}\u2028\u2029]/u;
+const MOST_KNOWN_NAMES = 50_000;
+/** Names that have passed. Giving the same string again spares every later look-up a comparison of its characters. */
+const knownNames = new Map<unknown, string>();
 
 export function isAbsent(value: unknown): boolean {
   return value === undefined || value === null || (typeof value === 'string' && value.trim() === '');
@@ -35,10 +38,14 @@ function textOfScalar(field: string, value: unknown): string {
 
 /** An org or a source: these become parts of keys, and are printed everywhere. */
 export function readName(field: string, value: unknown): string | null {
+  const known = knownNames.get(value);
+  if (known !== undefined) return known;
   const name = readText(field, value);
   if (name === null) return null;
   if (name.length > MAX_NAME_CHARS) throw refusal(field, name, `is over ${MAX_NAME_CHARS} characters; shorten it`);
   if (CONTROL.test(name)) throw refusal(field, name, 'holds a control character or line break; remove it');
+  if (knownNames.size === MOST_KNOWN_NAMES) knownNames.clear();
+  if (name === value) knownNames.set(name, name);
   return name;
 }
 

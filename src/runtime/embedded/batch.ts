@@ -1,4 +1,5 @@
 import type { LogRecord, NewRecord } from '../log.js';
+import { RecordView } from '../record-view.js';
 
 /*
  * A batch is records laid end to end. Each is its distance from the batch's first offset, its key's length and its
@@ -66,6 +67,7 @@ export function decodeBatch(
   from: number,
   records: LogRecord[],
 ): void {
+  const source = { bytes: bytes.buffer, start: bytes.byteOffset, timestampMs };
   for (let at = 0; at < bytes.length; ) {
     const offset = base + bytes.readInt32LE(at);
     const keyBytes = bytes.readInt32LE(at + 4);
@@ -73,8 +75,6 @@ export function decodeBatch(
     const keyAt = at + RECORD_HEADER_BYTES;
     const valueAt = keyAt + Math.max(0, keyBytes);
     at = valueAt + Math.max(0, valueBytes);
-    if (offset < from) continue;
-    const key = keyBytes < 0 ? null : bytes.subarray(keyAt, valueAt);
-    records.push({ offset, timestampMs, key, value: valueBytes < 0 ? null : bytes.subarray(valueAt, at) });
+    if (offset >= from) records.push(new RecordView(offset, source, keyAt, keyBytes, valueAt, valueBytes));
   }
 }

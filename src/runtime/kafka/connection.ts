@@ -2,6 +2,7 @@ import { hostname } from 'node:os';
 import { messageOf, UsageError } from '../errors.js';
 import { SECOND_MS } from '../time.js';
 import { Unreachable } from './failures.js';
+import { framer } from './frames.js';
 import type { KafkaOptions } from './options.js';
 import {
   apiKeys,
@@ -54,6 +55,13 @@ export class Connection {
           .setNoDelay(true)
           .on('error', (error: NodeJS.ErrnoException) => this.#fail(error.message || String(error.code)))
           .on('end', () => this.#fail('the broker closed the connection')),
+    });
+    const raw = this.#raw;
+    const processData = raw.processData.bind(raw);
+    raw.processData = framer((frame) => {
+      // It would copy the frame, to join it to the empty rest of the last one.
+      raw.chunks = [];
+      processData(frame);
     });
     // Left alone, kafkajs spins a 1 ms timer on every connection that has been used.
     const queue = this.#raw.requestQueue;

@@ -55,8 +55,8 @@ function encodeProduce(transactionalId: string | null, lanes: Lane[]): Buffer[] 
   for (const { topic, partitions } of topics) {
     parts.push(new Encoder(1).writeString(topic).writeInt32(partitions.length).buffer);
     for (const lane of partitions) {
-      const { bytes } = nextBatch(lane);
-      parts.push(new Encoder(8).writeInt32(lane.partition).writeInt32(bytes.length).buffer, bytes);
+      const batch = nextBatch(lane);
+      parts.push(new Encoder(8).writeInt32(lane.partition).writeInt32(batch.size).buffer, ...batch.parts);
     }
   }
   return parts;

@@ -99,6 +99,8 @@ export interface RawConnection {
     scheduleCheckPendingRequests(): void;
     destroy(): void;
   };
+  chunks: Buffer[];
+  processData(chunk: Buffer): void;
   authenticate(): Promise<void>;
   nextCorrelationId(): number;
   connect(): Promise<unknown>;

@@ -1,5 +1,6 @@
 import { crc32c } from '@node-rs/crc32';
 import type { LogRecord, Page } from '../log.js';
+import { RecordView } from '../record-view.js';
 import { AT, CODEC_MASK, IS_CONTROL, IS_TRANSACTIONAL, MAGIC, PAGE_BYTES } from './batch-layout.js';
 import { inflate, MAX_INFLATED_BYTES, TooLarge } from './compression.js';
 import { Unreachable } from './failures.js';
@@ -78,8 +79,7 @@ async function readCompressed(codec: number, batch: Buffer, from: number, into: 
 function readRecords(batch: Buffer, body: Buffer, from: number, into: LogRecord[]): number {
   const baseOffset = readLong(batch, AT.baseOffset);
   // Under LogAppendTime, which every topic must have, this is the time of all the batch's records.
-  const timestampMs = readLong(batch, AT.maxTimestamp);
-  const { buffer, byteOffset } = body;
+  const source = { bytes: body.buffer, start: body.byteOffset, timestampMs: readLong(batch, AT.maxTimestamp) };
   let at = 0;
 
   const readVarint = () => {
@@ -90,19 +90,17 @@ function readRecords(batch: Buffer, body: Buffer, from: number, into: LogRecord[
     }
     return (zigzag >>> 1) ^ -(zigzag & 1);
   };
-  const readBytes = () => {
-    const length = readVarint();
-    if (length < 0) return null;
-    at += length;
-    return Buffer.from(buffer, byteOffset + at - length, length);
-  };
 
   for (let left = batch.readInt32BE(AT.count); left > 0; left--) {
     const end = readVarint() + at;
     at++; // attributes
     readVarint(); // the producer's own timestamp
     const offset = baseOffset + readVarint();
-    if (offset >= from) into.push({ offset, timestampMs, key: readBytes(), value: readBytes() });
+    const keyBytes = readVarint();
+    const keyAt = at;
+    at += Math.max(0, keyBytes);
+    const valueBytes = readVarint();
+    if (offset >= from) into.push(new RecordView(offset, source, keyAt, keyBytes, at, valueBytes));
     at = end;
   }
   return body.length;

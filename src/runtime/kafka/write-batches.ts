@@ -5,9 +5,16 @@ import type { ProducerId } from './protocol.js';
 
 /** Records with their header still blank. */
 export interface Batch {
-  bytes: Buffer;
+  /** Its bytes, starting with the whole header. */
+  parts: Buffer[];
+  size: number;
   count: number;
 }
+
+/** A value of this size is sent from where it lies, and not copied. */
+const LARGE_BYTES = 8 * 1024;
+
+const isLarge = (value: Buffer | null): value is Buffer => lengthOf(value) >= LARGE_BYTES;
 
 const lengthOf = (field: Buffer | string | null) =>
   field === null ? -1 : typeof field === 'string' ? Buffer.byteLength(field) : field.length;
@@ -43,14 +50,17 @@ export function writeBatches(records: NewRecord[]): Batch[] {
   const keyLengths = records.map((record) => lengthOf(record.key));
   const batches: Batch[] = [];
   for (let first = 0; first < records.length; ) {
-    let [count, size] = [0, AT.records as number];
+    let [count, size, largeBytes] = [0, AT.records as number, 0];
     for (; first + count < records.length; count++) {
       const { value } = records[first + count] as NewRecord;
       const recordBytes = fieldBytes(bodyBytes(count, keyLengths[first + count] as number, lengthOf(value)));
       if (count > 0 && size + recordBytes > PAGE_BYTES) break;
       size += recordBytes;
+      if (isLarge(value)) largeBytes += value.length;
     }
-    const bytes = Buffer.allocUnsafe(size);
+    const bytes = Buffer.allocUnsafe(size - largeBytes);
+    const parts: Buffer[] = [];
+    let cut = 0;
     for (let index = 0, at: number = AT.records; index < count; index++) {
       const { key, value } = records[first + index] as NewRecord;
       const keyLength = keyLengths[first + index] as number;
@@ -60,20 +70,30 @@ export function writeBatches(records: NewRecord[]): Batch[] {
       bytes[at++] = 0;
       at = writeVarint(bytes, at, index);
       at = writeField(bytes, at, key, keyLength);
-      at = writeField(bytes, at, value, valueLength);
+      at = writeField(bytes, at, isLarge(value) ? null : value, valueLength);
+      if (isLarge(value)) {
+        parts.push(bytes.subarray(cut, at), value);
+        cut = at;
+      }
       bytes[at++] = 0;
     }
-    batches.push({ bytes, count });
+    batches.push({ parts: [...parts, bytes.subarray(cut)], size, count });
     first += count;
   }
   return batches;
 }
 
 /** Fills in the header. The broker knows a resent batch by its producer and sequence, and appends it only once. */
-export function seal({ bytes, count }: Batch, producer: ProducerId, sequence: number, isTransactional: boolean): void {
+export function seal(
+  { parts, size, count }: Batch,
+  producer: ProducerId,
+  sequence: number,
+  isTransactional: boolean,
+): void {
+  const [bytes, ...rest] = parts as [Buffer, ...Buffer[]];
   const now = BigInt(Date.now());
   bytes.writeBigInt64BE(0n, AT.baseOffset);
-  bytes.writeInt32BE(bytes.length - AT.leaderEpoch, AT.length);
+  bytes.writeInt32BE(size - AT.leaderEpoch, AT.length);
   bytes.writeInt32BE(-1, AT.leaderEpoch);
   bytes.writeInt8(MAGIC, AT.magic);
   bytes.writeInt16BE(isTransactional ? IS_TRANSACTIONAL : 0, AT.attributes);
@@ -84,5 +104,6 @@ export function seal({ bytes, count }: Batch, producer: ProducerId, sequence: nu
   bytes.writeInt16BE(producer.producerEpoch, AT.producerEpoch);
   bytes.writeInt32BE(sequence, AT.sequence);
   bytes.writeInt32BE(count, AT.count);
-  bytes.writeUInt32BE(crc32c(bytes.subarray(AT.attributes)), AT.crc);
+  const crc = rest.reduce((before, part) => crc32c(part, before), crc32c(bytes.subarray(AT.attributes)));
+  bytes.writeUInt32BE(crc, AT.crc);
 }

@@ -4,21 +4,17 @@ import { TimelineCache } from './timeline-cache.js';
 
 /** A task's stores as its steps see them: what is stored, with every uncommitted change on top. */
 export class State {
-  private readonly caches = new Map<Store, TableCache | TimelineCache>();
-  /** A step mostly asks one store several things in a row. */
-  private lastStore: Store | null = null;
-  private lastCache: TableCache | TimelineCache | null = null;
+  private constructor(
+    private readonly stores: Store[],
+    private readonly caches: (TableCache | TimelineCache)[],
+  ) {}
 
   static async open(stores: Store[], local: KeyValues, isEmpty = false): Promise<State> {
-    const state = new State();
-    for (const store of stores) {
-      state.caches.set(
-        store,
-        store.kind === 'table' ? new TableCache(store, local, isEmpty) : new TimelineCache(store, local),
-      );
-    }
-    await Promise.all([...state.caches.values()].map((cache) => cache.open()));
-    return state;
+    const caches = stores.map((store) =>
+      store.kind === 'table' ? new TableCache(store, local, isEmpty) : new TimelineCache(store, local),
+    );
+    await Promise.all(caches.map((cache) => cache.open()));
+    return new State(stores, caches);
   }
 
   table<Row>(table: Table<Row>): TableCache<Row> {
@@ -31,27 +27,25 @@ export class State {
 
   /** Loads all that steps have asked for. */
   async load(): Promise<void> {
-    await Promise.all([...this.caches.values()].map((cache) => cache.load()));
+    await Promise.all(this.caches.map((cache) => cache.load()));
   }
 
   /** Call it every few hundred steps. */
   rest(): void {
-    for (const cache of this.caches.values()) if (cache instanceof TableCache) cache.rest();
+    for (const cache of this.caches) if (cache instanceof TableCache) cache.rest();
   }
 
   /** Takes the changes since the last seal. That seal's changes must be in the local store by now. */
   seal(): Change[] {
     const changes: Change[] = [];
-    for (const cache of this.caches.values()) cache.seal(changes);
+    for (const cache of this.caches) cache.seal(changes);
     return changes;
   }
 
-  private cacheOf(store: Store): TableCache | TimelineCache {
-    if (store === this.lastStore) return this.lastCache as TableCache | TimelineCache;
-    const cache = this.caches.get(store);
-    if (!cache) throw new Error(`the stage does not declare the store ${store.name}`);
-    this.lastStore = store;
-    this.lastCache = cache;
-    return cache;
+  /** Among so few, a loop is quicker than a map. */
+  private cacheOf(store: Store): TableCache | TimelineCache | undefined {
+    const { stores } = this;
+    for (let index = 0; index < stores.length; index++) if (stores[index] === store) return this.caches[index];
+    throw new Error(`the stage does not declare the store ${store.name}`);
   }
 }

@@ -39,8 +39,9 @@ export class TableCache<Row = unknown> {
   }
 
   get(key: string): Row | undefined {
-    let held = this.young.get(key);
-    if (this.table.isResident) return (held ?? undefined) as Row | undefined;
+    const { young } = this;
+    if (this.table.isResident) return young.size === 0 ? undefined : ((young.get(key) ?? undefined) as Row | undefined);
+    let held = young.get(key);
     if (held === undefined && !this.want(key)) throw NOT_LOADED;
     held ??= this.young.get(key);
     if (!(held instanceof Buffer)) return (held ?? undefined) as Row | undefined;

@@ -12,6 +12,7 @@ import {
 
 /** Segments that are not in use are kept in memory up to this size. */
 const IDLE_BYTES = 8 * 1024 * 1024;
+const RECENT_SLOTS = 8;
 
 /** What is stored about a segment, beside its packs. */
 interface Manifest {
@@ -44,6 +45,9 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
   private readonly dirty = new Set<Slot<Index>>();
   private forgotten: Manifest[] = [];
   private batch = 0;
+  /** The slots that were last asked for, by the low bits of their numbers. Steps ask for the same few again and again. */
+  private readonly recent = new Array<Slot<Index> | undefined>(RECENT_SLOTS).fill(undefined);
+  private lastDirty: Slot<Index> | null = null;
 
   constructor(
     private readonly timeline: Timeline<Entry, Index>,
@@ -55,7 +59,7 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
   }
 
   get(scope: string, number: number): Index | undefined {
-    const slot = this.scopes.get(scope)?.get(number);
+    const slot = this.slotOf(scope, number);
     if (!slot) return undefined;
     slot.usedInBatch = this.batch;
     if (slot.index) return slot.index;
@@ -66,14 +70,15 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
   /** The segment must be loaded, or not exist. */
   add(scope: string, number: number, entry: Entry): void {
     const slot =
-      this.scopes.get(scope)?.get(number) ??
-      this.place({ scope, number, packs: 0, quietSinceMs: null }, this.timeline.create());
+      this.slotOf(scope, number) ?? this.place({ scope, number, packs: 0, quietSinceMs: null }, this.timeline.create());
     (slot.index as Index).add(entry);
     slot.manifest.quietSinceMs = null;
-    this.dirty.add(slot);
+    if (slot !== this.lastDirty) this.dirty.add(slot);
+    this.lastDirty = slot;
   }
 
   expire({ nowMs, windowMs, horizonMs }: Expiry): void {
+    this.recent.fill(undefined);
     for (const [scope, slots] of this.scopes) {
       for (const [number, slot] of slots) {
         const { quietSinceMs } = slot.manifest;
@@ -116,6 +121,7 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
     }
     this.forgotten = [];
     this.dirty.clear();
+    this.lastDirty = null;
     this.unloadIdle();
     this.batch++;
   }
@@ -130,6 +136,14 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
       slot.index = null;
       this.loaded.delete(slot);
     }
+  }
+
+  private slotOf(scope: string, number: number): Slot<Index> | undefined {
+    const place = number & (RECENT_SLOTS - 1);
+    const slot = this.recent[place];
+    if (slot?.manifest.number === number && slot.manifest.scope === scope) return slot;
+    this.recent[place] = this.scopes.get(scope)?.get(number);
+    return this.recent[place];
   }
 
   private place(manifest: Manifest, index: Index | null): Slot<Index> {

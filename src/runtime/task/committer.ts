@@ -132,6 +132,7 @@ export class Committer {
     const ends = await lease.commit(writes, settledOffsets(this.offsets, calls)).catch((error) => {
       throw error instanceof UsageError ? error : new LeaseLost(messageOf(error), { cause: error });
     });
+    this.outbox.recycle();
     const commitMs = performance.now() - startedMs;
     environment.observe({ type: 'committed', stage: stage.name, partition, commitMs, records, lag: this.lag, counts });
 

@@ -43,7 +43,8 @@ export function writeString(tap: Tap, text: string): void {
   const { length } = text;
   // Most text is ASCII, so its length is written on that guess.
   const start = tap.pos;
-  writeLong(tap, length);
+  if (length < 64) buf[tap.pos++] = length * 2;
+  else writeLong(tap, length);
   const at = tap.pos;
   tap.pos += length;
   if (length <= SHORT ? writeAscii(buf, at, text) : at + length * 3 <= buf.length && buf.utf8Write(text, at) === length)

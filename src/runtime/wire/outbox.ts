@@ -3,17 +3,15 @@ import { MAX_RECORD_BYTES, type NewRecord, type Write } from '../log.js';
 import type { Partitioner } from '../partitioner.js';
 import type { Topic } from '../topic.js';
 import { codecOf } from './codec.js';
+import { Slabs } from './slabs.js';
 import type { Wire } from './wire.js';
-
-/** Also the size of a full pack. */
-const SLAB_BYTES = 256 * 1024;
-const FIRST_SLAB_BYTES = 4 * 1024;
 
 /** Gathers events as records, by topic and partition, until they are taken for a commit. */
 export class Outbox {
   /** Roughly what has gathered since the last `take`. */
   bytes = 0;
   private readonly lanes = new Map<Topic, Lane[]>();
+  private readonly slabs = new Slabs();
 
   constructor(
     private readonly wire: Wire,
@@ -37,10 +35,17 @@ export class Outbox {
 
   take(): Write[] {
     this.bytes = 0;
-    return [...this.lanes.values()]
+    const writes = [...this.lanes.values()]
       .flat()
       .map((lane) => lane.take())
       .filter((write) => write.records.length > 0);
+    this.slabs.lend();
+    return writes;
+  }
+
+  /** The records of the last `take` are no longer needed, and their bytes may be written over. */
+  recycle(): void {
+    this.slabs.takeBack();
   }
 
   private laneOf(topic: Topic, route: string | undefined): Lane {
@@ -50,7 +55,7 @@ export class Outbox {
       lanes = [];
       this.lanes.set(topic, lanes);
     }
-    lanes[partition] ??= new Lane(topic, partition, this.wire.headerOf(topic), String(this.ownPartition));
+    lanes[partition] ??= new Lane(topic, partition, this.wire.headerOf(topic), String(this.ownPartition), this.slabs);
     return lanes[partition];
   }
 }
@@ -60,7 +65,7 @@ class Lane {
   /** A coalesced topic's events, which are encoded only when they are taken. */
   readonly latest = new Map<string | null, unknown>();
   private records: NewRecord[] = [];
-  private slab = Buffer.allocUnsafe(FIRST_SLAB_BYTES);
+  private slab = Slabs.first();
   /** The bytes from `start` to `end` are not in a record yet. */
   private start = 0;
   private end = 0;
@@ -72,6 +77,7 @@ class Lane {
     private readonly header: Buffer,
     /** The key of a pack, by which a merge tells the writers apart. */
     private readonly writer: string,
+    private readonly slabs: Slabs,
   ) {
     this.codec = codecOf<unknown>(topic.definition);
   }
@@ -81,7 +87,7 @@ class Lane {
     if (size > maxBytes) throw new BadEvent(`the event is over the limit of ${maxBytes / 1024} KiB`);
     if (this.end + size > this.slab.length) {
       this.cut();
-      this.slab = Buffer.allocUnsafe(Math.max(size, Math.min(SLAB_BYTES, this.slab.length * 4)));
+      this.slab = this.slabs.after(this.slab, size);
       this.start = this.end = 0;
       this.codec.write(event, this.slab, 0, this.header);
     }
