@@ -1,10 +1,10 @@
 import { placeInRepo } from './github.js';
-import { type Page, pageOf, withoutTrailingSlashes } from './page.js';
+import { type Page, pageOf, type UrlParts, withoutTrailingSlashes } from './page.js';
 import { atMainAddress } from './sites.js';
 import { endsInHeadline, isTracking } from './tracking.js';
 
 /** A key for the page at `url`, not a link to follow. It is a repo's name if the page is that repo's front. */
-export function canonicalUrl(url: URL): { key: string; repo: string | null } {
+export function canonicalUrl(url: UrlParts): { key: string; repo: string | null } {
   const page = atMainAddress(withoutMobileHost(withoutPathNoise(pageOf(url))));
   const place = placeInRepo(page);
   if (place?.path === '') return { key: place.repo, repo: place.repo };

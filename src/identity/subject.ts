@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { canonicalUrl } from './canonical-url.js';
 import { repoNamed } from './github.js';
-import { parseUrl, plainHost } from './page.js';
+import { parseUrl, plainHost, type UrlParts } from './page.js';
 import { fold } from './words.js';
 
 /**
@@ -75,7 +75,7 @@ function identifyTitle(bracketedSource: string, title: string): Identity {
   return { subject: `${bracketedSource} ${fold(title).replace(/\s+/g, ' ').trim()}`.trimEnd(), repo: null, host: null };
 }
 
-function identifyUrl(url: URL): Identity {
+function identifyUrl(url: UrlParts): Identity {
   const { key, repo } = canonicalUrl(url);
   return { subject: key, repo, host: plainHost(url.hostname) };
 }

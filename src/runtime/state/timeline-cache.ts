@@ -46,7 +46,9 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
   private forgotten: Manifest[] = [];
   private batch = 0;
   /** The slots that were last asked for, by the low bits of their numbers. Steps ask for the same few again and again. */
-  private readonly recent = new Array<Slot<Index> | undefined>(RECENT_SLOTS).fill(undefined);
+  private readonly recent = new Array<{ scope: string; number: number; slot: Slot<Index> | undefined } | null>(
+    RECENT_SLOTS,
+  ).fill(null);
   private lastDirty: Slot<Index> | null = null;
 
   constructor(
@@ -78,7 +80,7 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
   }
 
   expire({ nowMs, windowMs, horizonMs }: Expiry): void {
-    this.recent.fill(undefined);
+    this.recent.fill(null);
     for (const [scope, slots] of this.scopes) {
       for (const [number, slot] of slots) {
         const { quietSinceMs } = slot.manifest;
@@ -140,14 +142,16 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
 
   private slotOf(scope: string, number: number): Slot<Index> | undefined {
     const place = number & (RECENT_SLOTS - 1);
-    const slot = this.recent[place];
-    if (slot?.manifest.number === number && slot.manifest.scope === scope) return slot;
-    this.recent[place] = this.scopes.get(scope)?.get(number);
-    return this.recent[place];
+    const recent = this.recent[place];
+    if (recent?.number === number && recent.scope === scope) return recent.slot;
+    const slot = this.scopes.get(scope)?.get(number);
+    this.recent[place] = { scope, number, slot };
+    return slot;
   }
 
   private place(manifest: Manifest, index: Index | null): Slot<Index> {
     const slot = { manifest, index, usedInBatch: this.batch };
+    this.recent.fill(null);
     this.scopes.set(manifest.scope, (this.scopes.get(manifest.scope) ?? new Map()).set(manifest.number, slot));
     if (index) this.loaded.add(slot);
     return slot;

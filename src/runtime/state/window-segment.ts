@@ -20,6 +20,8 @@ const TAG_BYTES = 8;
 
 const ENTRIES_PER_PACK = 16_384;
 const FIRST_CAPACITY = 64;
+/** Below this a segment grows fourfold, as indexing it anew costs more than the room does. */
+const QUICK_GROWTH_ENTRIES = 4096;
 
 /** Passes laid end to end, behind an open-addressed index. It makes no object for an entry until one matches. */
 export class WindowSegment implements Segment<Pass> {
@@ -105,7 +107,7 @@ export class WindowSegment implements Segment<Pass> {
   private reserve(count: number): void {
     let capacity = this.slots.length / 2;
     if (this.size + count <= capacity) return;
-    while (capacity < this.size + count) capacity *= 2;
+    while (capacity < this.size + count) capacity *= capacity < QUICK_GROWTH_ENTRIES ? 4 : 2;
     const entries = Buffer.allocUnsafeSlow(capacity * this.entryBytes);
     this.entries.copy(entries);
     this.entries = entries;

@@ -20,6 +20,8 @@ export interface Decoded<Event> {
 export class UnknownSchema extends UsageError {}
 
 const SLAB_BYTES = 64 * 1024;
+/** A buffer with less room is given up. Writing past its end works, but makes V8 throw away the compiled writer. */
+export const LEAST_ROOM_BYTES = 2048;
 
 /** One event type in Avro's single-object encoding. It reads what every earlier release wrote. */
 export class Codec<Event> {
@@ -55,7 +57,7 @@ export class Codec<Event> {
 
   encode(event: Event): Buffer {
     const { buf, pos: start } = this.slab;
-    const end = this.write(event, buf, start);
+    const end = start + LEAST_ROOM_BYTES > buf.length ? start + LEAST_ROOM_BYTES : this.write(event, buf, start);
     if (end > buf.length) {
       this.slab = { buf: Buffer.allocUnsafe(Math.max(SLAB_BYTES, end - start)), pos: 0 };
       return this.encode(event);

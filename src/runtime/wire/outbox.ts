@@ -2,7 +2,7 @@ import { BadEvent } from '../errors.js';
 import { MAX_RECORD_BYTES, type NewRecord, type Write } from '../log.js';
 import type { Partitioner } from '../partitioner.js';
 import type { Topic } from '../topic.js';
-import { codecOf } from './codec.js';
+import { codecOf, LEAST_ROOM_BYTES } from './codec.js';
 import { Slabs } from './slabs.js';
 import type { Wire } from './wire.js';
 
@@ -83,12 +83,11 @@ class Lane {
   }
 
   add(event: unknown, key: string | null, maxBytes: number): number {
+    if (this.end + LEAST_ROOM_BYTES > this.slab.length) this.turnSlab(0);
     const size = this.codec.write(event, this.slab, this.end, this.header) - this.end;
     if (size > maxBytes) throw new BadEvent(`the event is over the limit of ${maxBytes / 1024} KiB`);
     if (this.end + size > this.slab.length) {
-      this.cut();
-      this.slab = this.slabs.after(this.slab, size);
-      this.start = this.end = 0;
+      this.turnSlab(size);
       this.codec.write(event, this.slab, 0, this.header);
     }
     this.end += size;
@@ -111,6 +110,12 @@ class Lane {
     const { records } = this;
     this.records = [];
     return { topic: this.topic.name, partition: this.partition, records };
+  }
+
+  private turnSlab(leastBytes: number): void {
+    this.cut();
+    this.slab = this.slabs.after(this.slab, leastBytes);
+    this.start = this.end = 0;
   }
 
   private cut(key: string | null = this.writer): void {

@@ -1,6 +1,6 @@
 /** Also the size of a full pack. */
 const SLAB_BYTES = 256 * 1024;
-const FIRST_SLAB_BYTES = 4 * 1024;
+const FIRST_SLAB_BYTES = 16 * 1024;
 
 /** The buffers that an outbox encodes into. V8 collects its whole heap after every 64 MiB of new ones, so they go round. */
 export class Slabs {

@@ -8,7 +8,7 @@ const memory = new Passes(
   ({ contentHash }) => contentHash.windowHours * HOUR_MS,
 );
 
-const LOOSE_SPACE = /\s\s|[^\S ]/;
+const LOOSE_SPACE = /[^\S ]| {2}/;
 
 export const contentHash: Gate = {
   name,
