@@ -23,11 +23,7 @@ export const showVerdict = presenter(Verdict);
 const showCard = presenter(BoardCard);
 
 export function showCards(store: ViewStore, org: string, cards: Card[], freshSinceMs: number): BoardCard[] {
-  const sightings = sightingsOf(
-    store,
-    org,
-    cards.map(({ id }) => id),
-  );
+  const sightings = sightingsOf(store, org, cards);
   return cards.map((card) =>
     showCard({ ...card, sightings: sightings.get(card.id) ?? [], isStale: card.lastSeenAt < freshSinceMs }),
   );

@@ -87,5 +87,6 @@ export function jaccardOfCounts(shared: number, sizeA: number, sizeB: number): n
 function distinct(tokens: string[]): string[] {
   // Most titles are short and repeat nothing, and looking is cheaper than a Set.
   const isDistinct = tokens.length <= 24 && tokens.every((token, i) => tokens.indexOf(token) === i);
-  return isDistinct ? tokens : [...new Set(tokens)];
+  // A copy, since a list that was pushed to has room for seventeen, and titles are kept for weeks.
+  return isDistinct ? tokens.slice() : [...new Set(tokens)];
 }

@@ -65,27 +65,26 @@ export async function eventsOf<Event>(
   partition: number,
   page: Pick<Page, 'records'>,
 ): Promise<Stored<Event>[]> {
-  await wire.prepareToRead(page.records, NEVER);
-  return storedIn(wire, topic, partition, page.records);
+  await wire.prepareToRead(page.records);
+  return [...storedIn(wire, topic, partition, page.records)];
 }
 
-/** As `eventsOf`, where the wire is prepared to read the records. */
-export function storedIn<Event>(wire: Wire, topic: Topic<Event>, partition: number, records: LogRecord[]) {
-  const stored: Stored<Event>[] = [];
+/** As `eventsOf`, but a record at a time, so that events may die young. The wire must be prepared to read them. */
+export function* storedIn<Event>(wire: Wire, topic: Topic<Event>, partition: number, records: LogRecord[]) {
   for (const record of records) {
+    const ends: number[] = [];
+    let events: Event[] = [];
     try {
-      const ends: number[] = [];
-      let start = 0;
-      wire.read(topic, record, ends).forEach((event, index) => {
-        const end = ends[index] ?? record.value?.length ?? 0;
-        stored.push({ event, partition, record, start, end });
-        start = end;
-      });
+      events = wire.read(topic, record, ends);
     } catch (error) {
       if (!(error instanceof BadEvent)) throw error;
     }
+    for (let index = 0, start = 0; index < events.length; index++) {
+      const end = ends[index] ?? record.value?.length ?? 0;
+      yield { event: events[index] as Event, partition, record, start, end } satisfies Stored<Event>;
+      start = end;
+    }
   }
-  return stored;
 }
 
 /** A whole topic, a page at a time; in order within each partition. */

@@ -21,6 +21,7 @@ const NEWLINE = 0x0a;
 /** Every version of every card. The newest row with an id is the card. */
 export const cardJournal = new Journal<Card>('cards', cards, {
   width: 7,
+  timeCell: LAST_SEEN,
   fill({ id, status, analysis, sources, lastSeenAt }, cells, at) {
     cells[at + ID] = Number.parseInt(id.slice(0, 8), 16);
     cells[at + ID + 1] = Number.parseInt(id.slice(8), 16);
@@ -92,7 +93,7 @@ export function matchCards(store: ViewStore, org: string, filter: CardFilter): C
   const terms = termsOf(filter);
   const met = new IdSet();
   const rows: CardRow[] = [];
-  for (const page of cardJournal.pages(store, org)) {
+  for (const page of cardJournal.pages(store, org, { sinceMs: seenSinceMs })) {
     const { cells } = page;
     let passes: boolean[] | undefined;
     for (let start = cells.length - cardJournal.stride; start >= 0; start -= cardJournal.stride) {

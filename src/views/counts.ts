@@ -19,7 +19,7 @@ export const countFold: Fold<Receipt> = {
   apply: (stored, store) =>
     addCounts(
       store,
-      stored.flatMap(({ event }) => event.counts),
+      [...stored].flatMap(({ event }) => event.counts),
     ),
 };
 
@@ -35,7 +35,7 @@ export const rejectionFold: Fold<DeadLetter> = {
     });
     addCounts(
       store,
-      stored.map(({ event }) => countOf(event)),
+      Array.from(stored, ({ event }) => countOf(event)),
     );
   },
 };

@@ -2,7 +2,7 @@ import { groupBy } from '../runtime/group-by.js';
 import type { Stored } from '../runtime/read-topic.js';
 import type { Topic } from '../runtime/topic.js';
 import { codecOf } from '../runtime/wire/codec.js';
-import { type Fold, keyPart, type ViewStore } from './view-store.js';
+import { type Fold, keyPart, under, type ViewStore } from './view-store.js';
 
 const PAGE_ROWS = 1024;
 /** A page with fewer rows and bytes than this is written again with the next ones, so that a trickle makes few pages. */
@@ -12,9 +12,27 @@ const OPEN_PAGE_BYTES = 128 * 1024;
 export interface JournalLayout<Event> {
   /** How many 32-bit cells describe an event. */
   width: number;
+  /** Where among them its time lies, by which a query skips whole pages. */
+  timeCell: number;
   fill(event: Event, cells: Int32Array, at: number): void;
   /** One line of text to search, if the journal is searched. */
   lineOf?(event: Event): string;
+}
+
+export interface Span {
+  sinceMs?: number;
+  /** Exclusive. */
+  untilMs?: number;
+}
+
+/** The least and the greatest in a page. */
+type Times = [firstMs: number, lastMs: number];
+
+/** All that is kept of an event until its page is written. */
+interface Row extends Pick<Stored<unknown>, 'record' | 'start' | 'end'> {
+  org: string;
+  cellsAt: number;
+  line: string | undefined;
 }
 
 export interface JournalPage {
@@ -30,6 +48,7 @@ export interface JournalPage {
 export class Journal<Event extends { org: string }> implements Fold<Event> {
   readonly stride: number;
   private scratch = Buffer.allocUnsafe(0);
+  private drafted = new Int32Array(0);
 
   constructor(
     readonly name: string,
@@ -39,19 +58,36 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
     this.stride = layout.width + 1;
   }
 
-  apply(stored: Stored<Event>[], store: ViewStore): void {
-    const byOrg = groupBy(stored, ({ event }) => event.org);
-    for (const [org, events] of byOrg) {
-      for (let first = 0; first < events.length; first += PAGE_ROWS)
-        this.append(store, org, events.slice(first, first + PAGE_ROWS));
+  /** `onEvent` sees each event on its way. */
+  apply(stored: Iterable<Stored<Event>>, store: ViewStore, onEvent?: (event: Event) => void): void {
+    const { width, fill, lineOf } = this.layout;
+    const rows: Row[] = [];
+    for (const { event, record, start, end } of stored) {
+      const cellsAt = rows.length * width;
+      if (cellsAt + width > this.drafted.length) {
+        const larger = new Int32Array((cellsAt + width) * 2);
+        larger.set(this.drafted);
+        this.drafted = larger;
+      }
+      fill(event, this.drafted, cellsAt);
+      rows.push({ org: event.org, record, start, end, cellsAt, line: lineOf?.(event) });
+      onEvent?.(event);
+    }
+    for (const [org, own] of groupBy(rows, ({ org }) => org)) {
+      for (let first = 0; first < own.length; first += PAGE_ROWS)
+        this.append(store, org, own.slice(first, first + PAGE_ROWS));
     }
   }
 
-  /** Newest first. */
-  *pages(store: ViewStore, org: string): Generator<JournalPage> {
-    const key = [this.name, keyPart(org), 'cells'];
-    for (let number = this.extentOf(store, org).count - 1; number >= 0; number--) {
-      yield { number, cells: cellsOf(store.peek([...key, number])) };
+  /** Newest first, and only those whose times reach into the span. */
+  *pages(store: ViewStore, org: string, span: Span = {}): Generator<JournalPage> {
+    const { sinceMs = -Infinity, untilMs = Infinity } = span;
+    const key = [this.name, keyPart(org)];
+    for (const entry of [...store.values.getRange(under([...key, 'times']))].reverse()) {
+      const [firstMs, lastMs] = entry.value as Times;
+      const number = entry.key.at(-1) as number;
+      if (lastMs >= sinceMs && firstMs < untilMs)
+        yield { number, cells: cellsOf(store.peek([...key, 'cells', number])) };
     }
   }
 
@@ -64,8 +100,13 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
   }
 
   /** The events whose cells pass the test, newest first. */
-  *find(store: ViewStore, org: string, test: (cells: Int32Array, start: number) => boolean): Generator<Event> {
-    for (const page of this.pages(store, org)) {
+  *find(
+    store: ViewStore,
+    org: string,
+    test: (cells: Int32Array, start: number) => boolean,
+    span?: Span,
+  ): Generator<Event> {
+    for (const page of this.pages(store, org, span)) {
       const starts: number[] = [];
       for (let start = page.cells.length - this.stride; start >= 0; start -= this.stride) {
         if (test(page.cells, start)) starts.push(start);
@@ -86,7 +127,8 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
     return store.get([this.name, keyPart(org)]) ?? { count: 0, lastRows: 0, lastBytes: 0 };
   }
 
-  private append(store: ViewStore, org: string, events: Stored<Event>[]): void {
+  private append(store: ViewStore, org: string, rows: Row[]): void {
+    const { stride, layout } = this;
     const key = [this.name, keyPart(org)];
     const { count, lastRows, lastBytes } = this.extentOf(store, org);
     const isOpen = count > 0 && lastRows < OPEN_PAGE_ROWS && lastBytes < OPEN_PAGE_BYTES;
@@ -96,23 +138,28 @@ export class Journal<Event extends { org: string }> implements Fold<Event> {
       store.bytes.putSync([...key, part, number], before ? Buffer.concat([before, bytes]) : bytes);
     };
 
-    const cells = new Int32Array(events.length * this.stride);
+    const cells = new Int32Array(rows.length * stride);
     const base = isOpen ? lastBytes : 0;
+    let [firstMs, lastMs] = store.get<Times>([...key, 'times', number]) ?? [Infinity, -Infinity];
     let end = 0;
-    events.forEach((stored, row) => {
-      end = this.copy(stored, end);
-      this.layout.fill(stored.event, cells, row * this.stride);
-      cells[(row + 1) * this.stride - 1] = base + end;
+    rows.forEach((row, index) => {
+      end = this.copy(row, end);
+      for (let cell = 0; cell < layout.width; cell++)
+        cells[index * stride + cell] = this.drafted[row.cellsAt + cell] as number;
+      cells[(index + 1) * stride - 1] = base + end;
+      const ms = timeAt(cells, index * stride + layout.timeCell);
+      firstMs = Math.min(firstMs, ms);
+      lastMs = Math.max(lastMs, ms);
     });
     extend('events', this.scratch.subarray(0, end));
     extend('cells', Buffer.from(cells.buffer));
-    const { lineOf } = this.layout;
-    if (lineOf) extend('text', Buffer.from(`${events.map(({ event }) => lineOf(event)).join('\n')}\n`));
-    store.put(key, { count: number + 1, lastRows: (isOpen ? lastRows : 0) + events.length, lastBytes: base + end });
+    if (layout.lineOf) extend('text', Buffer.from(`${rows.map(({ line }) => line).join('\n')}\n`));
+    store.put([...key, 'times', number], [firstMs, lastMs] satisfies Times);
+    store.put(key, { count: number + 1, lastRows: (isOpen ? lastRows : 0) + rows.length, lastBytes: base + end });
   }
 
   /** Copies the event's bytes as the log has them. They name their schema. */
-  private copy({ record, start, end }: Stored<Event>, at: number): number {
+  private copy({ record, start, end }: Row, at: number): number {
     const needed = at + end - start;
     if (needed > this.scratch.length) this.scratch = Buffer.concat([this.scratch], needed * 2);
     (record.value as Buffer).copy(this.scratch, at, start, end);

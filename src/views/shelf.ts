@@ -12,7 +12,7 @@ export class Shelf<Event> implements Fold<Event> {
     private readonly pathOf: (event: Event) => string[] | null,
   ) {}
 
-  apply(events: Stored<Event>[], store: ViewStore): void {
+  apply(events: Iterable<Stored<Event>>, store: ViewStore): void {
     const latest = new Map<string, { path: string[]; event: Event }>();
     for (const { event } of events) {
       const path = this.pathOf(event);

@@ -1,10 +1,11 @@
 import { verdicts } from '../../topology/topics.js';
+import type { Card } from '../events/card.js';
 import { counterOf, READMITTED, type Verdict } from '../events/verdict.js';
 import { cardIdOf } from '../identity/subject.js';
 import { groupBy } from '../runtime/group-by.js';
 import { hash32 } from '../runtime/hash.js';
 import type { Position } from '../runtime/schema/fields.js';
-import { Journal, putTime, timeAt } from './journal.js';
+import { Journal, putTime, type Span, timeAt } from './journal.js';
 import { type Fold, keyPart, under, type ViewStore } from './view-store.js';
 
 const AT = 0;
@@ -14,6 +15,7 @@ type Field = keyof typeof CELLS;
 
 const journal = new Journal<Verdict>('verdicts', verdicts, {
   width: 7,
+  timeCell: AT,
   fill(verdict, cells, at) {
     putTime(cells, at + AT, verdict.at);
     cells[at + CELLS.counter] = hash32(counterOf(verdict));
@@ -29,14 +31,15 @@ export const verdictFold: Fold<Verdict> = {
   name: journal.name,
   topic: verdicts,
   apply(stored, store) {
-    journal.apply(stored, store);
-    const signals = stored.map(({ event }) => event).filter(({ kind }) => kind === 'signal');
-    for (const [org, judged] of groupBy(signals, (verdict) => verdict.org)) {
-      const latestMs = judged.reduce((ms, { at }) => Math.max(ms, at), latestSignalMs(store, org) ?? 0);
-      store.put(['latest-signal', keyPart(org)], latestMs);
-      for (const { reason, card } of judged)
-        if (card && reason === READMITTED) store.put([READMITTED, keyPart(org), card], card);
-    }
+    const latest = new Map<string, { ms: number }>();
+    journal.apply(stored, store, ({ kind, org, at, reason, card }) => {
+      if (kind !== 'signal') return;
+      const known = latest.get(org);
+      if (known) known.ms = Math.max(known.ms, at);
+      else latest.set(org, { ms: Math.max(at, latestSignalMs(store, org) ?? 0) });
+      if (card && reason === READMITTED) store.put([READMITTED, keyPart(org), card], card);
+    });
+    for (const [org, { ms }] of latest) store.put(['latest-signal', keyPart(org)], ms);
   },
 };
 
@@ -44,12 +47,9 @@ export function latestSignalMs(store: ViewStore, org: string): number | undefine
   return store.get(['latest-signal', keyPart(org)]);
 }
 
-export interface VerdictFilter {
+export interface VerdictFilter extends Span {
   /** A verdict passes if any of these fields has any of its values. `counter` is as `counterOf` gives it. */
   anyOf?: Partial<Record<Field, (string | null)[]>>;
-  sinceMs?: number;
-  /** Exclusive. */
-  untilMs?: number;
 }
 
 /** In the reverse of the order that they were folded: the latest reached come first. */
@@ -72,7 +72,7 @@ export function* findVerdicts(store: ViewStore, org: string, filter: VerdictFilt
     }
     return isWanted && timeAt(cells, start + AT) >= sinceMs && timeAt(cells, start + AT) < untilMs;
   };
-  for (const verdict of journal.find(store, org, mayPass)) {
+  for (const verdict of journal.find(store, org, mayPass, filter)) {
     const has = (field: Field) => (field === 'counter' ? counterOf(verdict) : verdict[field]) ?? '';
     if (!anyOf || tests.some(({ field, values }) => values.has(has(field)))) yield verdict;
   }
@@ -99,8 +99,10 @@ export function verdictsOn(
   return found;
 }
 
+type Sighted = Pick<Card, 'id' | 'firstSeenAt'>;
+
 /** Each card's signals, oldest first. A readmitted subject's are no longer those of the card that it left. */
-export function sightingsOf(store: ViewStore, org: string, cards: string[]): Map<string | null, Verdict[]> {
+export function sightingsOf(store: ViewStore, org: string, cards: Sighted[]): Map<string | null, Verdict[]> {
   const readmitted = new Set(
     Array.from(store.values.getRange(under([READMITTED, keyPart(org)])), ({ value }) => value),
   );
@@ -108,7 +110,8 @@ export function sightingsOf(store: ViewStore, org: string, cards: string[]): Map
     const own = readmitted.size > 0 && subject !== null ? cardIdOf(org, subject) : card;
     return own !== card && readmitted.has(own);
   };
-  const found = [...findVerdicts(store, org, { anyOf: { card: cards } })].reverse();
+  const sinceMs = cards.reduce((ms, { firstSeenAt }) => Math.min(ms, firstSeenAt), Number.POSITIVE_INFINITY);
+  const found = [...findVerdicts(store, org, { anyOf: { card: cards.map(({ id }) => id) }, sinceMs })].reverse();
   const sightings = found.filter((verdict) => verdict.kind === 'signal' && !hasLeft(verdict));
   return groupBy(
     sightings.sort((a, b) => a.at - b.at),

@@ -24,8 +24,8 @@ export interface Fold<Event = unknown> {
   /** Names its place in the view. Under a new name it is folded again from the start. */
   name: string;
   topic: Topic<Event>;
-  /** Runs inside the transaction that also records how far the topic has been folded. */
-  apply(events: Stored<Event>[], store: ViewStore): void;
+  /** Runs inside the transaction that also records how far the topic has been folded. The events come only once. */
+  apply(events: Iterable<Stored<Event>>, store: ViewStore): void;
 }
 
 /** The view on disk. Any number of processes may read and fold it. */

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { storageError } from '../runtime/errors.js';
 import type { Cursor, Log } from '../runtime/log.js';
-import { eventsOf, partitionsOf, readToEnd } from '../runtime/read-topic.js';
+import { partitionsOf, readToEnd, storedIn } from '../runtime/read-topic.js';
 import { avroSchemaOf } from '../runtime/schema/avro-schema.js';
 import type { Wire } from '../runtime/wire/wire.js';
 import { FOLDS } from './folds.js';
@@ -10,7 +10,7 @@ import { isDamage, ViewFile } from './view-file.js';
 import type { Fold, ViewStore } from './view-store.js';
 
 /** Raise it when a fold changes what it stores. A change to an event's schema starts a new view by itself. */
-const LAYOUT_VERSION = 3;
+const LAYOUT_VERSION = 4;
 
 const BEGUN_AT = ['begun-at'];
 
@@ -85,11 +85,11 @@ export class View {
     for (const behind of apart(all.filter((cursor) => leftOf(cursor) > 0))) {
       for await (const { cursor, page } of readToEnd(log, behind)) {
         const { fold, partition, from } = cursor;
-        const events = await eventsOf(wire, fold.topic, partition, page);
+        await wire.prepareToRead(page.records);
         const isMine = this.transact(() => {
           if (this.offsetOf(fold, partition) !== from) return false;
           if (store.get(BEGUN_AT) === undefined) store.put(BEGUN_AT, Date.now());
-          fold.apply(events, store);
+          fold.apply(storedIn(wire, fold.topic, partition, page.records), store);
           store.put(['folded', fold.name, partition], page.next);
           return true;
         });

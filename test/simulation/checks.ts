@@ -88,7 +88,9 @@ async function checkTask(world: World, stage: Stage, partition: number): Promise
   }
   expect([...unread.values()].flatMap(({ records }) => records)).toEqual([]);
 
-  const unbroken = outbox.take().flatMap(({ records, ...shard }) => records.map((each) => ({ ...shard, ...each })));
+  const unbroken = outbox
+    .take()
+    .flatMap(({ records, ...shard }) => records.map(({ key, value }) => ({ ...shard, key, value })));
   for (const topic of stage.outputs.filter((each) => each !== receipts))
     expect(eventsIn(world, topic, written), `${task} on ${topic.name}`).toEqual(eventsIn(world, topic, unbroken));
   expect(totalsOf(commits.flatMap((receipt) => receipt.counts))).toEqual(totalsOf(counts));

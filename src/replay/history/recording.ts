@@ -72,7 +72,7 @@ export class Recording {
 
   /** A prepared record's events. */
   eventsIn<Event>(topic: Topic<Event>, partition: number, record: LogRecord): Stored<Event>[] {
-    return storedIn(this.parts.wire, topic, partition, [record]);
+    return [...storedIn(this.parts.wire, topic, partition, [record])];
   }
 
   close(): Promise<void> {

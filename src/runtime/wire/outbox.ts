@@ -3,7 +3,7 @@ import { MAX_RECORD_BYTES, type NewRecord, type Write } from '../log.js';
 import type { Partitioner } from '../partitioner.js';
 import type { Topic } from '../topic.js';
 import { codecOf, LEAST_ROOM_BYTES } from './codec.js';
-import { Slabs } from './slabs.js';
+import { SlabRecord, Slabs } from './slabs.js';
 import type { Wire } from './wire.js';
 
 /** Gathers events as records, by topic and partition, until they are taken for a commit. */
@@ -119,7 +119,7 @@ class Lane {
   }
 
   private cut(key: string | null = this.writer): void {
-    if (this.end > this.start) this.records.push({ key, value: this.slab.subarray(this.start, this.end) });
+    if (this.end > this.start) this.records.push(new SlabRecord(key, this.slab, this.start, this.end));
     this.start = this.end;
   }
 }

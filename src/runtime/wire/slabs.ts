@@ -1,3 +1,5 @@
+import type { NewRecord } from '../log.js';
+
 /** Also the size of a full pack. */
 const SLAB_BYTES = 256 * 1024;
 const FIRST_SLAB_BYTES = 16 * 1024;
@@ -29,5 +31,19 @@ export class Slabs {
   takeBack(): void {
     this.spare = [...this.lent, ...this.spare.slice(0, this.lent.length)];
     this.lent = [];
+  }
+}
+
+/** Waits for its commit through several garbage collections, which copy it far more cheaply than they would a Buffer. */
+export class SlabRecord implements NewRecord {
+  constructor(
+    readonly key: string | null,
+    private readonly slab: Buffer,
+    private readonly start: number,
+    private readonly end: number,
+  ) {}
+
+  get value(): Buffer {
+    return this.slab.subarray(this.start, this.end);
   }
 }
