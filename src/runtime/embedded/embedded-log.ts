@@ -108,7 +108,8 @@ export class EmbeddedLog implements Log {
 
   async upkeep(topics: TopicSpec[], options: UpkeepOptions = {}): Promise<void> {
     await withUpkeepLock(this.folder, 'skip', async () => {
-      removeStrayFiles(this.files);
+      // Looking at every file would take a small job longer than its own work.
+      if (!options.isBrief) removeStrayFiles(this.files);
       for (const { name, isCompacted } of topics) if (isCompacted) await compactIfDue(this.files, name, options);
     });
   }

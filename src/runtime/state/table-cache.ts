@@ -4,20 +4,25 @@ import { type Change, fromJson, type KeyValues, NOT_LOADED, type Table, toJson }
 
 const ROWS_PER_GENERATION = 10_000;
 
-/** A row, or its stored form. Null marks a key that is known to have no row. */
-type Held<Row> = Row | Buffer | null;
+/** One key's place in memory. Whoever has it need not look the key up again. */
+export interface Cell<Row = unknown> {
+  readonly key: string;
+  /** A row, or its stored form. Null if the key has no row; undefined if that is not known. */
+  held: Row | Buffer | null | undefined;
+  isDirty: boolean;
+}
 
 /**
  * A table's recent rows, in two generations. Most are never read again, and as objects they would keep the garbage
  * collector copying them, so they rest in their stored form.
  */
 export class TableCache<Row = unknown> {
-  private young = new Map<string, Held<Row>>();
-  private old = new Map<string, Held<Row>>();
-  /** The keys whose rows were changed since they were last put to rest. */
-  private awake: string[] = [];
-  private readonly wanted = new Set<string>();
-  private readonly dirty = new Set<string>();
+  private young = new Map<string, Cell<Row>>();
+  private old = new Map<string, Cell<Row>>();
+  /** Changed since they were last put to rest. */
+  private awake: Cell<Row>[] = [];
+  private dirty: Cell<Row>[] = [];
+  private readonly wanted = new Set<Cell<Row>>();
   private readonly prefix: string;
   /** If the store began empty, as for a backfill: the keys ever written. No other needs a read. */
   private readonly written: KeyFilter | null;
@@ -33,74 +38,74 @@ export class TableCache<Row = unknown> {
 
   async open(): Promise<void> {
     if (!this.table.isResident) return;
-    for (const [key, value] of await this.store.scan(this.prefix)) {
-      this.young.set(key.slice(this.prefix.length), this.decode(value));
-    }
+    for (const [key, value] of await this.store.scan(this.prefix))
+      this.cellOf(key.slice(this.prefix.length)).held = this.decode(value);
   }
 
   get(key: string): Row | undefined {
     const { young } = this;
-    if (this.table.isResident) return young.size === 0 ? undefined : ((young.get(key) ?? undefined) as Row | undefined);
-    let held = young.get(key);
-    if (held === undefined && !this.want(key)) throw NOT_LOADED;
-    held ??= this.young.get(key);
-    if (!(held instanceof Buffer)) return (held ?? undefined) as Row | undefined;
-    const row = this.decode(held);
-    this.young.set(key, row);
-    return row;
+    if (this.table.isResident)
+      return young.size === 0 ? undefined : ((young.get(key)?.held ?? undefined) as Row | undefined);
+    const cell = this.cellOf(key);
+    if (!this.isLoaded(cell)) throw NOT_LOADED;
+    if (cell.held instanceof Buffer) cell.held = this.decode(cell.held);
+    return (cell.held ?? undefined) as Row | undefined;
   }
 
   /** Says whether the key is in memory, and notes it for the next load if not. */
   want(key: string): boolean {
-    if (this.young.has(key) || this.table.isResident) return true;
-    const row = this.written?.lacks(key) ? null : this.old.get(key);
-    if (row === undefined) this.wanted.add(key);
-    else this.young.set(key, row);
-    return row !== undefined;
+    return this.table.isResident || this.isLoaded(this.cellOf(key));
   }
 
   /** Sorted, so that a restored task lists them as the first one did. */
   entries(): [string, Row][] {
     if (!this.table.isResident) throw new Error(`the table ${this.table.name} is not resident, so it cannot be listed`);
-    const rows = [...this.young].filter((entry): entry is [string, Row] => entry[1] !== null);
-    return rows.sort(([a], [b]) => (a < b ? -1 : 1));
+    const cells = [...this.young.values()].filter(({ held }) => held !== null && held !== undefined);
+    return cells.sort((a, b) => (a.key < b.key ? -1 : 1)).map(({ key, held }) => [key, held as Row]);
   }
 
-  /** Gives what to pass back to undo it. */
-  put(key: string, row: Held<Row> | undefined): Held<Row> | undefined {
-    const before = this.young.get(key);
-    if (row === undefined) this.young.delete(key);
-    else this.young.set(key, row);
-    return before;
+  /** To set a row, change what its cell holds. That can be undone until it is marked. */
+  cellOf(key: string): Cell<Row> {
+    let cell = this.young.get(key);
+    if (!cell) {
+      cell = this.written?.lacks(key)
+        ? { key, held: null, isDirty: false }
+        : (this.old.get(key) ?? { key, held: undefined, isDirty: false });
+      this.young.set(key, cell);
+    }
+    return cell;
   }
 
-  markChanged(key: string): void {
-    this.dirty.add(key);
-    this.written?.add(key);
-    if (!this.table.isResident) this.awake.push(key);
+  markChanged(cell: Cell<Row>): void {
+    if (!this.table.isResident) this.awake.push(cell);
+    if (cell.isDirty) return;
+    cell.isDirty = true;
+    this.dirty.push(cell);
+    this.written?.add(cell.key);
   }
 
   /** Between steps: turns the rows that they changed into their stored form. */
   rest(): void {
-    for (const key of this.awake) this.young.set(key, this.stored(key));
+    for (const cell of this.awake) cell.held = this.stored(cell);
     this.awake = [];
   }
 
   async load(): Promise<void> {
     if (this.wanted.size === 0) return;
-    const keys = [...this.wanted];
+    const cells = [...this.wanted];
     this.wanted.clear();
-    const values = await this.store.get(keys.map((key) => this.prefix + key));
-    for (const [index, key] of keys.entries()) this.young.set(key, values[index] ?? null);
+    const values = await this.store.get(cells.map(({ key }) => this.prefix + key));
+    for (const [index, cell] of cells.entries()) cell.held = values[index] ?? null;
   }
 
   seal(changes: Change[]): void {
-    for (const key of this.dirty) {
-      const value = this.stored(key);
-      changes.push({ key: this.prefix + key, value });
-      if (value === null && this.table.isResident) this.young.delete(key);
+    for (const cell of this.dirty) {
+      const value = this.stored(cell);
+      changes.push({ key: this.prefix + cell.key, value });
+      cell.isDirty = false;
+      if (value === null && this.table.isResident) this.young.delete(cell.key);
     }
-    this.dirty.clear();
+    this.dirty = [];
     this.awake = [];
     // The rows just sealed are not stored yet, but they are all young, so they outlive their commit.
     if (!this.table.isResident && this.young.size > ROWS_PER_GENERATION) {
@@ -109,8 +114,13 @@ export class TableCache<Row = unknown> {
     }
   }
 
-  private stored(key: string): Buffer | null {
-    const held = this.young.get(key) ?? null;
+  private isLoaded(cell: Cell<Row>): boolean {
+    if (cell.held === undefined) this.wanted.add(cell);
+    return cell.held !== undefined;
+  }
+
+  private stored(cell: Cell<Row>): Buffer | null {
+    const held = cell.held ?? null;
     if (held === null || held instanceof Buffer) return held;
     const { definition } = this.table;
     return definition ? codecOf<Row>(definition).encode(held as Row) : toJson(held);

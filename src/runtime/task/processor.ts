@@ -3,7 +3,7 @@ import type { Position } from '../schema/fields.js';
 import type { Input, Service, Task, Want } from '../stage.js';
 import type { State } from '../state/state.js';
 import { NOT_LOADED, SEGMENT_MS, type Segment, type Table, type Timeline } from '../state/stores.js';
-import type { TableCache } from '../state/table-cache.js';
+import type { Cell, TableCache } from '../state/table-cache.js';
 import type { Expiry, TimelineCache } from '../state/timeline-cache.js';
 import type { Topic } from '../topic.js';
 import { addPendingCall } from './pending-calls.js';
@@ -31,7 +31,7 @@ class Unprepared {
 /** Runs steps on one task's state, each wholly or not at all. It knows no log, so replay runs it too. */
 export class Processor implements Task {
   // What the running step has done so far.
-  private readonly written: { cache: TableCache; key: string; before: unknown }[] = [];
+  private readonly written: { cache: TableCache; cell: Cell; before: unknown }[] = [];
   private readonly appended: { cache: TimelineCache; scope: string; number: number; entry: unknown }[] = [];
   private readonly expired: { cache: TimelineCache; expiry: Expiry }[] = [];
   private readonly emitted: { topic: Topic; event: unknown }[] = [];
@@ -106,7 +106,7 @@ export class Processor implements Task {
   }
 
   private keep(): void {
-    for (const { cache, key } of this.written) cache.markChanged(key);
+    for (const { cache, cell } of this.written) cache.markChanged(cell);
     for (const { cache, scope, number, entry } of this.appended) cache.add(scope, number, entry);
     for (const { cache, expiry } of this.expired) cache.expire(expiry);
     for (const { topic, event } of this.emitted) if (topic.isCoalesced) this.sink.emit(topic, event);
@@ -115,7 +115,7 @@ export class Processor implements Task {
   }
 
   private undo(): void {
-    for (const { cache, key, before } of this.written.reverse()) cache.put(key, before);
+    for (const { cell, before } of this.written.reverse()) cell.held = before;
     this.forget();
   }
 
@@ -143,7 +143,9 @@ export class Processor implements Task {
 
   set<Row>(table: Table<Row>, key: string, row: Row | null): void {
     const cache = this.state.table<unknown>(table);
-    this.written.push({ cache, key, before: cache.put(key, row) });
+    const cell = cache.cellOf(key);
+    this.written.push({ cache, cell, before: cell.held });
+    cell.held = row;
   }
 
   delete(table: Table, key: string): void {
