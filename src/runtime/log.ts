@@ -53,7 +53,7 @@ export type Offsets = Record<string, number>;
 /** Reads with no consumer group. One read at a time. */
 export interface Reader {
   /**
-   * Gives one page of about a megabyte at most for each cursor, in the same order. If no cursor can advance, waits up
+   * Gives one page of a few megabytes at most for each cursor, in the same order. If no cursor can advance, waits up
    * to `waitMs` for one that can. An outage stalls the read; `stop` ends it by rejecting.
    */
   read(cursors: Cursor[], waitMs: number, stop: AbortSignal): Promise<Page[]>;

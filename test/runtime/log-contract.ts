@@ -63,7 +63,7 @@ export function logContract(create: () => Promise<() => Promise<Log>>) {
 
   it('splits a large write into pages', async () => {
     const { log } = await fresh();
-    const texts = Array.from({ length: 40_000 }, (_, index) => String(index).padEnd(100));
+    const texts = Array.from({ length: 80_000 }, (_, index) => String(index).padEnd(100));
     expect(await log.append([write('in', texts)])).toEqual([texts.length]);
     expect((await readTexts(log, 'in')).join()).toBe(texts.join());
     const [page] = await log.reader().read([{ topic: 'in', partition: 0, from: 0 }], 0, never);

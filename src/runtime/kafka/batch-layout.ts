@@ -21,5 +21,7 @@ export const CODEC_MASK = 0x07;
 export const IS_TRANSACTIONAL = 0x10;
 export const IS_CONTROL = 0x20;
 
-/** The size of a page, and so of the batches that Sluice writes. One larger record gets a batch to itself. */
-export const PAGE_BYTES = 1024 * 1024;
+/** The size of the batches that Sluice writes. One larger record gets a batch to itself. */
+export const BATCH_BYTES = 1024 * 1024;
+/** Whatever its size, a page costs a task two fetches. */
+export const PAGE_BYTES = 3 * 1024 * 1024;

@@ -1,6 +1,6 @@
 import { crc32c } from '@node-rs/crc32';
 import type { NewRecord } from '../log.js';
-import { AT, IS_TRANSACTIONAL, MAGIC, PAGE_BYTES } from './batch-layout.js';
+import { AT, BATCH_BYTES, IS_TRANSACTIONAL, MAGIC } from './batch-layout.js';
 import type { ProducerId } from './protocol.js';
 
 /** Records with their header still blank. */
@@ -45,7 +45,7 @@ function writeField(bytes: Buffer, start: number, field: Buffer | string | null,
   return at + length;
 }
 
-/** Splits records into batches of a page at most, in order. */
+/** Splits records into batches, in order. */
 export function writeBatches(records: NewRecord[]): Batch[] {
   const keyLengths = records.map((record) => lengthOf(record.key));
   const batches: Batch[] = [];
@@ -54,7 +54,7 @@ export function writeBatches(records: NewRecord[]): Batch[] {
     for (; first + count < records.length; count++) {
       const { value } = records[first + count] as NewRecord;
       const recordBytes = fieldBytes(bodyBytes(count, keyLengths[first + count] as number, lengthOf(value)));
-      if (count > 0 && size + recordBytes > PAGE_BYTES) break;
+      if (count > 0 && size + recordBytes > BATCH_BYTES) break;
       size += recordBytes;
       if (isLarge(value)) largeBytes += value.length;
     }

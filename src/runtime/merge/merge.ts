@@ -38,6 +38,7 @@ export class Merge {
   private readonly lanes: Lane<Item>[];
   private readonly writers: Writers;
   private bytes = 0;
+  private end = 0;
 
   constructor(private readonly parts: MergeParts) {
     const { log, topic, partition, merging, offsets, unpack } = parts;
@@ -50,14 +51,23 @@ export class Merge {
     return this.lanes.every(({ packs }) => packs.length === 0);
   }
 
+  /** Whether it has events that may go. It reads no further until they have, and so holds only what it must. */
+  get isReady(): boolean {
+    return !this.isWaiting && !this.isEmpty;
+  }
+
   /** Everything below this is processed. */
   get doneTo(): number {
     return Math.min(this.readTo, ...this.lanes.map(({ packs }) => packs[0]?.offset ?? this.readTo));
   }
 
-  /** A page that finds it full is left to be read again. */
-  hold({ records, next }: Pick<Page, 'records' | 'next'>): void {
-    if (this.bytes > MOST_HELD_BYTES) return;
+  /** How many offsets were left to process when it last read. */
+  get lag(): number {
+    return this.end - this.doneTo;
+  }
+
+  hold({ records, next, end }: Page): void {
+    this.end = end;
     const { offsets } = this.parts;
     for (const pack of records) {
       const writer = this.writerOf(pack);

@@ -9,8 +9,8 @@ import { type Consumer, ITEMS_AT_A_TIME } from './consumer.js';
 const IDLE_WAIT_MS = 2000;
 /** How often a merge that waits for a writer asks about it. */
 export const MERGE_WAIT_MS = 20;
-/** More than a page of merged events, after which the other inputs get their turn. */
-const MERGED_AT_A_TIME = 16 * ITEMS_AT_A_TIME;
+/** After this many merged events, the other inputs and a commit get their turn. */
+const MERGED_AT_A_TIME = 8 * ITEMS_AT_A_TIME;
 
 export interface LoopParts {
   stage: Stage;
@@ -29,7 +29,7 @@ export class TaskLoop {
   isMidPage = false;
   private readonly broadcasts: Input[];
   private readonly lags = new Map<Input, number>();
-  private readonly merges = new Map<Topic, Merge>();
+  private readonly merges = new Map<Input, Merge>();
 
   constructor(private readonly parts: LoopParts) {
     const { stage, partition, log, consumer, committer } = parts;
@@ -38,7 +38,7 @@ export class TaskLoop {
       const { topic, merging } = input;
       const { offsets } = committer;
       const unpack = (pack: LogRecord) => consumer.unpack(input, pack);
-      if (merging) this.merges.set(topic, new Merge({ log, topic: topic.name, partition, merging, offsets, unpack }));
+      if (merging) this.merges.set(input, new Merge({ log, topic: topic.name, partition, merging, offsets, unpack }));
     }
   }
 
@@ -51,26 +51,26 @@ export class TaskLoop {
     }
     for (;;) {
       stop.throwIfAborted();
-      const waitMs = Math.min(IDLE_WAIT_MS, ...this.mergeWaits());
-      const pages = await this.round(stage.inputs, committer.hasWork ? 0 : waitMs);
-      const isBusy = waitMs === 0 || pages.some(({ records }) => records.length > 0);
+      const unread = stage.inputs.filter((input) => !this.merges.get(input)?.isReady);
+      const isReady = unread.length < stage.inputs.length;
+      const pages = await this.round(unread, committer.hasWork || isReady ? 0 : this.idleWaitMs());
+      for (const [input, merge] of this.merges) await this.consumeMerged(input, merge);
+      const isBusy = isReady || pages.some(({ records }) => records.length > 0);
       await (isBusy ? committer.commitIfDue() : committer.commit());
     }
   }
 
-  private mergeWaits(): number[] {
-    return [...this.merges.values()].flatMap(({ isEmpty, isWaiting }) =>
-      isEmpty ? [] : isWaiting ? MERGE_WAIT_MS : 0,
-    );
+  private idleWaitMs(): number {
+    return [...this.merges.values()].some(({ isWaiting }) => isWaiting) ? MERGE_WAIT_MS : IDLE_WAIT_MS;
   }
 
   /** Reads and processes one page of each input. */
   private async round(inputs: Input[], waitMs: number): Promise<Page[]> {
     const { reader, partition, stop } = this.parts;
-    const cursors = inputs.map(({ topic }) => ({
-      topic: topic.name,
-      partition: topic.isBroadcast ? 0 : partition,
-      from: this.offsetOf(topic),
+    const cursors = inputs.map((input) => ({
+      topic: input.topic.name,
+      partition: input.topic.isBroadcast ? 0 : partition,
+      from: this.merges.get(input)?.readTo ?? this.offsetOf(input.topic),
     }));
     const pages = await reader.read(cursors, waitMs, stop);
     const fetched = inputs.map((input, index) => ({ input, page: pages[index] as Page }));
@@ -81,8 +81,9 @@ export class TaskLoop {
     if (own.some(({ page }) => page.records.length > 0)) await this.catchUp(this.broadcasts);
     for (const { input, page } of own) {
       if (page.records.length > 0) await this.catchUp(this.inputsOf(input.trails ?? []));
-      const merge = this.merges.get(input.topic);
-      await (merge ? this.consumeMerged(input, page, merge) : this.consume(input, page));
+      const merge = this.merges.get(input);
+      if (merge) merge.hold(page);
+      else await this.consume(input, page);
     }
     return pages;
   }
@@ -115,10 +116,9 @@ export class TaskLoop {
     this.noteLag(input, page.end - page.next);
   }
 
-  private async consumeMerged(input: Input, page: Page, merge: Merge): Promise<void> {
+  private async consumeMerged(input: Input, merge: Merge): Promise<void> {
     const { consumer, committer } = this.parts;
     const { name } = input.topic;
-    merge.hold(page);
     for (let left = MERGED_AT_A_TIME, hasLooked = false; left > 0; ) {
       this.isMidPage = true;
       const { items, ranges, packs } = merge.take(ITEMS_AT_A_TIME);
@@ -132,7 +132,7 @@ export class TaskLoop {
       await merge.look();
       hasLooked = true;
     }
-    this.noteLag(input, page.end - merge.doneTo);
+    this.noteLag(input, merge.lag);
   }
 
   private noteLag(input: Input, offsets: number): void {
@@ -141,9 +141,8 @@ export class TaskLoop {
     this.lags.set(input, lag);
   }
 
-  /** Where to read next. */
   private offsetOf(topic: Topic): number {
-    return this.merges.get(topic)?.readTo ?? this.parts.committer.offsets[topic.name] ?? 0;
+    return this.parts.committer.offsets[topic.name] ?? 0;
   }
 
   private inputsOf(topics: Topic[]): Input[] {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { UsageError } from '../../../src/runtime/errors.js';
 import { withResolvers } from '../../../src/runtime/resolvers.js';
@@ -5,7 +6,7 @@ import { input } from '../../../src/runtime/stage.js';
 import { StoreFailed } from '../../../src/runtime/state/stores.js';
 import { receipts } from '../../../src/runtime/system-topics.js';
 import { PATIENTLY } from '../../support/log.js';
-import { notesIn, rig, stageOf, tally } from './rig.js';
+import { notesIn, notesOut, rig, stageOf, tally } from './rig.js';
 
 const ONCE_EACH = ['a1', 'b1', 'a2', 'b2', 'a3'];
 
@@ -125,4 +126,21 @@ it('reads its own writes while their commits are in flight, however many rows th
   await drain();
   const expected = [1, 1, 2, 1, 2, 3].flatMap((total, index) => batches[index].map((key) => key + total));
   expect((await output()).join()).toBe(expected.join());
+});
+
+it('never writes over the bytes of a commit that is still in flight', async () => {
+  const widen = ({ text }, task) => task.emit(notesOut, { text: text.repeat(20_000) });
+  const { start, publish, output, hooks } = rig(stageOf({ inputs: [input(notesIn, widen)] }));
+  const texts = Array.from({ length: 200 }, (_, index) => `${index + 100} `);
+  const unsent = [...texts];
+  // The next batch is encoded while each commit waits.
+  hooks.commit = async (real) => {
+    await publish(unsent.splice(0, 20));
+    await sleep(30);
+    return real();
+  };
+  await publish(unsent.splice(0, 20));
+  await start().drain();
+  const isWhole = (text: string, index: number) => text === texts[index].repeat(20_000);
+  expect((await output()).map(isWhole)).toEqual(texts.map(() => true));
 });

@@ -21,7 +21,7 @@ function setUp(offsets = {}, packs = []) {
   const merge = new Merge({ log, topic: 'out', partition: 0, merging, offsets, unpack });
   const write = (writer, times, bytes = 1) =>
     packs.push({ offset: packs.length, timestampMs: WRITTEN_MS, key: `${writer}`, value: { length: bytes }, times });
-  const read = () => merge.hold({ records: packs.slice(merge.readTo), next: packs.length });
+  const read = () => merge.hold({ records: packs.slice(merge.readTo), next: packs.length, end: packs.length });
   const take = (most = 100) => merge.take(most).items.map(({ event }) => event);
   const step = async () => {
     read();
@@ -79,14 +79,11 @@ it('gives up on a writer that is silent, but not on one that is slow', async () 
   expect(await step()).toEqual([9]);
 });
 
-it('goes on with the earliest, and reads no further, while it holds too much', () => {
-  const { merge, write, read, take } = setUp();
+it('goes on with the earliest while it holds too much', () => {
+  const { write, read, take } = setUp();
   write(0, [1, 2], MOST_HELD_BYTES);
   write(0, [3]);
   read();
-  write(0, [4]);
-  read();
-  expect(merge.readTo).toBe(2);
   expect(take()).toEqual([1, 2]);
 });
 
