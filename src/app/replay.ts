@@ -5,13 +5,13 @@ import type { Entrant, Question } from '../replay/question.js';
 import type { ReplayReport } from '../replay/report.js';
 import type { Verification } from '../replay/verify/verify.js';
 import { UsageError } from '../runtime/errors.js';
+import type { Span } from '../runtime/time.js';
 import { entrantsOf, type Sweep } from './entrants.js';
 import { loadConfig, type SluiceOptions } from './options.js';
 import { loadPolicy, type PolicyChoice, policy } from './policy.js';
 import { countedReads, type EventFile, type OpenedFile, openFiles, type Progress } from './publish.js';
 import { eventReader, MOST_LISTED, type Publication } from './publisher.js';
 import { orgOf, type Session } from './session.js';
-import type { Span } from './stats.js';
 
 interface Watched {
   onProgress?(progress: Progress): void;

@@ -1,15 +1,8 @@
 import { UsageError } from '../runtime/errors.js';
-import { FOREVER_MS } from '../runtime/time.js';
+import { FOREVER_MS, type Span } from '../runtime/time.js';
 import { totalsBetween, totalsByOrg, totalsOf } from '../views/counts.js';
 import { type Funnel, funnelOf } from './funnel.js';
 import type { Session } from './session.js';
-
-/** In event time. */
-export interface Span {
-  sinceMs?: number;
-  /** Exclusive. */
-  untilMs?: number;
-}
 
 export async function stats({ view, org }: Session, { sinceMs, untilMs }: Span = {}): Promise<Funnel> {
   if ((sinceMs ?? 0) > (untilMs ?? FOREVER_MS)) throw new UsageError('the span ends before it starts');

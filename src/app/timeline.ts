@@ -1,10 +1,10 @@
 import { groupBy } from '../runtime/group-by.js';
+import type { Span } from '../runtime/time.js';
 import { DAY_MS, FOREVER_MS, HOUR_MS, iso } from '../runtime/time.js';
 import { hoursOf, sumOf, type Totals } from '../views/counts.js';
 import { latestSignalMs } from '../views/verdicts.js';
 import { type Funnel, funnelOf } from './funnel.js';
 import type { Session } from './session.js';
-import type { Span } from './stats.js';
 
 export interface TimelineQuery extends Span {
   /** In place of `sinceMs`: so many days, up to the org's latest signal. */

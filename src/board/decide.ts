@@ -2,6 +2,7 @@ import { cycleReports, verdicts } from '../../topology/topics.js';
 import { policyOf } from '../control/in-force.js';
 import type { CardStatus, Ruling } from '../events/card.js';
 import { type Decision, isApproval } from '../events/decision.js';
+import type { Verdict } from '../events/verdict.js';
 import { cardIdOf, identifyName, isCardId } from '../identity/subject.js';
 import type { Position } from '../runtime/schema/fields.js';
 import type { Task } from '../runtime/stage.js';
@@ -129,13 +130,9 @@ function record(task: Task, decision: Decision, position: Position, outcome: Out
     pendingSince: outcome?.pendingSince ?? null,
     lookedKilled: (card?.looksLikeKilled.length ?? 0) > 0,
   };
-  task.emit(verdicts, {
+  recordDecision(task, refusal ?? null, {
     org,
-    stage: 'triage',
-    kind: 'decision',
-    outcome: refusal ? 'dropped' : 'applied',
-    gate: null,
-    reason: refusal ?? (decision.reason ? `${decision.decision}: ${decision.reason}` : decision.decision),
+    reason: decision.reason ? `${decision.decision}: ${decision.reason}` : decision.decision,
     at,
     position,
     subject: outcome?.subject.subject ?? decision.subject,
@@ -144,8 +141,18 @@ function record(task: Task, decision: Decision, position: Position, outcome: Out
     source: null,
     url: card?.url ?? null,
     title: card?.title ?? decision.title,
-    matched: null,
     until: (outcome && killIn(decisionsOf(outcome.subject))?.until) ?? null,
     details: JSON.stringify(effect),
   });
+}
+
+/** The verdict on a word of the board's, which is applied unless there is a refusal. */
+export function recordDecision(
+  task: Task,
+  refusal: string | null,
+  verdict: Omit<Verdict, 'stage' | 'kind' | 'outcome' | 'gate' | 'matched'>,
+): void {
+  const outcome = refusal ? 'dropped' : 'applied';
+  const reason = refusal ?? verdict.reason;
+  task.emit(verdicts, { ...verdict, stage: 'triage', kind: 'decision', outcome, gate: null, reason, matched: null });
 }

@@ -14,3 +14,10 @@ export function iso(ms: number): string {
 export function utcDate(ms: number): string {
   return iso(ms).slice(0, 10);
 }
+
+/** In event time. */
+export interface Span {
+  sinceMs?: number;
+  /** Exclusive. */
+  untilMs?: number;
+}

@@ -1,5 +1,5 @@
-import { verdicts } from '../../topology/topics.js';
 import { withoutSightings } from '../board/card.js';
+import { recordDecision } from '../board/decide.js';
 import { announceDeparture } from '../board/kill-states.js';
 import { liftFromAll } from '../board/members.js';
 import { killIn } from '../board/rulings.js';
@@ -54,13 +54,9 @@ export const readmitHandler = readmit.handle(({ org, at, body: { signal, positio
     if (home.id !== id) leaveKillsBehind(task, home, arrival);
   }
   const { source, url, title } = signal;
-  task.emit(verdicts, {
+  recordDecision(task, refusal, {
     org,
-    stage: 'triage',
-    kind: 'decision',
-    outcome: refusal ? 'dropped' : 'applied',
-    gate: null,
-    reason: refusal ?? 'READMIT',
+    reason: 'READMIT',
     at,
     position: from,
     subject: name,
@@ -69,7 +65,6 @@ export const readmitHandler = readmit.handle(({ org, at, body: { signal, positio
     source,
     url,
     title,
-    matched: null,
     until: null,
     details: null,
   });

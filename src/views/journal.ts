@@ -1,5 +1,6 @@
 import { groupBy } from '../runtime/group-by.js';
 import type { Stored } from '../runtime/read-topic.js';
+import type { Span } from '../runtime/time.js';
 import type { Topic } from '../runtime/topic.js';
 import { codecOf } from '../runtime/wire/codec.js';
 import { type Fold, keyPart, under, type ViewStore } from './view-store.js';
@@ -17,12 +18,6 @@ export interface JournalLayout<Event> {
   fill(event: Event, cells: Int32Array, at: number): void;
   /** One line of text to search, if the journal is searched. */
   lineOf?(event: Event): string;
-}
-
-export interface Span {
-  sinceMs?: number;
-  /** Exclusive. */
-  untilMs?: number;
 }
 
 /** The least and the greatest in a page. */

@@ -5,7 +5,8 @@ import { cardIdOf } from '../identity/subject.js';
 import { groupBy } from '../runtime/group-by.js';
 import { hash32 } from '../runtime/hash.js';
 import type { Position } from '../runtime/schema/fields.js';
-import { Journal, putTime, type Span, timeAt } from './journal.js';
+import type { Span } from '../runtime/time.js';
+import { Journal, putTime, timeAt } from './journal.js';
 import { type Fold, keyPart, under, type ViewStore } from './view-store.js';
 
 const AT = 0;

@@ -25,6 +25,11 @@ it('reads what every release wrote', () => {
   for (const { file, schema } of released) expect(() => resolve(current.get(schema.name), schema), file).not.toThrow();
 });
 
+it('keeps every schema of today, so that a later change cannot lose it', () => {
+  const released = schemasIn('schemas/released').map(({ schema }) => schema);
+  for (const schema of current.values()) expect(released, schema.name).toContainEqual(schema);
+});
+
 it('would notice a new required field, and allow an optional one', () => {
   const signal = current.get('sluice.Signal');
   const withField = (field) => ({ ...signal, fields: [...signal.fields, { name: 'added', ...field }] });

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { asUsage } from '../../app/session.js';
 import type { Sluice } from '../../app/sluice.js';
-import type { Span } from '../../app/stats.js';
 import { readTime } from '../../events/intake/times.js';
+import type { Span } from '../../runtime/time.js';
 
 /** One call, defined once for the HTTP route, the OpenAPI document, the MCP tool and the page's types. */
 export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
