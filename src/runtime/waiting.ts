@@ -33,3 +33,13 @@ export class Bell {
 export function backoffMs(failures: number, firstMs: number, mostMs: number): number {
   return Math.min(mostMs, firstMs * 2 ** failures);
 }
+
+/** Rejects once stopped, and leaves what it waited for to end by itself. */
+export function unlessStopped<Value>(waited: Promise<Value>, stop: AbortSignal): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const onStop = () => reject(stop.reason);
+    if (stop.aborted) onStop();
+    stop.addEventListener('abort', onStop);
+    waited.then(resolve, reject).finally(() => stop.removeEventListener('abort', onStop));
+  });
+}

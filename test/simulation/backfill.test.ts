@@ -4,6 +4,7 @@ import { Partitioner } from '../../src/runtime/partitioner.js';
 import { Outbox } from '../../src/runtime/wire/outbox.js';
 import { signals } from '../../topology/topics.js';
 import { backfill } from '../support/backfill.js';
+import { Dice } from '../support/dice.js';
 import { expectExactlyOnce, outcomeOf } from './checks.js';
 import { FAKES } from './fakes.js';
 import { FAULTS, type Fault, World } from './world.js';
@@ -14,9 +15,18 @@ async function run(seed: number, partitions: number, faults: Fault[]) {
   const world = new World(seed, partitions, FAKES, faults);
   world.nowMs = Date.parse('2027-01-01');
   const outbox = new Outbox(world.wire, new Partitioner(partitions));
-  for (const signal of backfill(120, seed)) outbox.add(signals, readSignal(signal, world.nowMs));
-  world.log.commit(outbox.take(), null);
-  await world.drain();
+  const unpublished = backfill(120, seed);
+  const dice = new Dice(seed);
+  const publishSome = () => {
+    for (const signal of unpublished.splice(0, 1 + dice.below(20)))
+      outbox.add(signals, readSignal(signal, world.nowMs));
+    world.log.commit(outbox.take(), null);
+  };
+  // The stages are at work while the file is still being published.
+  while (unpublished.length > 0) {
+    publishSome();
+    await world.drain(() => dice.chance(0.02) && publishSome());
+  }
   await expectExactlyOnce(world);
   const { cards, queue, verdicts, totals } = outcomeOf(world);
   return { cards, queue, verdicts, totals };

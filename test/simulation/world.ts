@@ -79,8 +79,9 @@ export class World {
     }
   }
 
-  drain(): Promise<void> {
+  drain(afterTurn?: () => void): Promise<void> {
     return this.scheduler.runUntilIdle(() => {
+      afterTurn?.();
       if (this.errors.length > 0) throw this.errors[0];
     });
   }

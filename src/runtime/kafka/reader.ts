@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { groupBy } from '../group-by.js';
 import type { Cursor, Page, Reader } from '../log.js';
 import { withResolvers } from '../resolvers.js';
+import { unlessStopped } from '../waiting.js';
 import { type Cluster, shardKey } from './cluster.js';
 import { allFinished, errorType, Unreachable } from './failures.js';
 import { type Fetched, fetchFrom, listOffsets } from './fetch.js';
@@ -122,11 +123,6 @@ export class KafkaReader implements Reader {
 function firstOf(polls: Promise<Pages>[], waitMs: number, stop: AbortSignal): Promise<Pages> {
   const { promise, resolve, reject } = withResolvers<Pages>();
   const timer = setTimeout(() => resolve(new Map()), waitMs);
-  const onStop = () => reject(stop.reason);
-  stop.addEventListener('abort', onStop);
   for (const poll of polls) poll.then(resolve, reject);
-  return promise.finally(() => {
-    clearTimeout(timer);
-    stop.removeEventListener('abort', onStop);
-  });
+  return unlessStopped(promise, stop).finally(() => clearTimeout(timer));
 }

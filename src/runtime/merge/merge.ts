@@ -95,13 +95,11 @@ export class Merge {
     const ranges: InputRange[] = [];
     const moved = new Map<number, number>();
     let packs = 0;
-    this.isWaiting = false;
     while (items.length < most) {
-      const writer = this.earliest();
+      const writer = this.next();
       const lane = this.lanes[writer];
+      this.isWaiting = !lane && !this.isEmpty;
       if (!lane) break;
-      this.isWaiting = this.mustWait(lane);
-      if (this.isWaiting) break;
 
       const pack = lane.packs[0] as LogRecord;
       const through = lane.taken + 1;
@@ -124,22 +122,35 @@ export class Merge {
     return { items, ranges, packs };
   }
 
+  /** The writer whose event goes next, or -1. A steady flow of older events, each waiting a little, starves no other. */
+  private next(): number {
+    const writer = this.earliest(false);
+    const lane = this.lanes[writer];
+    if (!lane || this.isUrgent(lane) || !this.mustWait(lane)) return writer;
+    return this.earliest(true);
+  }
+
   /** The writer whose next event is the earliest, or -1. */
-  private earliest(): number {
+  private earliest(mustBeUrgent: boolean): number {
     let [writer, leastMs] = [-1, Number.POSITIVE_INFINITY];
     for (let each = 0; each < this.lanes.length; each++) {
       const lane = this.lanes[each] as Lane<Item>;
-      const ms = lane.packs.length > 0 ? this.timeOf(lane) : Number.POSITIVE_INFINITY;
+      if (lane.packs.length === 0 || (mustBeUrgent && !this.isUrgent(lane))) continue;
+      const ms = this.timeOf(lane);
       if (ms < leastMs) [writer, leastMs] = [each, ms];
     }
     return writer;
   }
 
-  private mustWait(lane: Lane<Item>): boolean {
+  private isUrgent(lane: Lane<Item>): boolean {
     const { offset, timestampMs } = lane.packs[0] as LogRecord;
+    return this.timeOf(lane) > timestampMs - LIVE_MS || offset < this.writers.overdueBelow;
+  }
+
+  private mustWait(lane: Lane<Item>): boolean {
+    const { offset } = lane.packs[0] as LogRecord;
     // A corrupt pack became a dead letter as it was opened, and must be passed in the same commit.
     if (lane.items.length === 0 || this.bytes > MOST_HELD_BYTES) return false;
-    if (this.timeOf(lane) > timestampMs - LIVE_MS) return false;
     return this.lanes.some(({ packs }, writer) => packs.length === 0 && offset >= this.writers.clearedBelow(writer));
   }
 

@@ -16,14 +16,20 @@ interface Barrier {
 
 /** Finds out whether a writer that has sent nothing may still send something earlier. */
 export class Writers {
-  private readonly cleared: number[] = [];
+  /** Whatever still has to wait was published after the packs below this. */
+  overdueBelow = 0;
+  /** All that was published before the packs below `below` lies below `readTo`. */
+  private nextOverdue = { below: 0, readTo: 0 };
+  private readonly cleared: number[];
   private readonly barriers = new Map<number, Barrier>();
 
   constructor(
     private readonly log: Log,
     private readonly merged: Shard,
     private readonly merging: Merging,
-  ) {}
+  ) {
+    this.cleared = new Array<number>(log.partitions).fill(0);
+  }
 
   /** The packs below this offset need not wait for the writer. */
   clearedBelow(writer: number): number {
@@ -66,5 +72,9 @@ export class Writers {
       this.cleared[writer] = below;
       this.barriers.delete(writer);
     }
+    const below = Math.min(...this.cleared);
+    if (below < this.nextOverdue.readTo) return;
+    this.overdueBelow = this.nextOverdue.below;
+    this.nextOverdue = { below, readTo };
   }
 }

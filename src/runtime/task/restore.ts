@@ -4,6 +4,7 @@ import type { Offsets, Page, Reader } from '../log.js';
 import type { Stage } from '../stage.js';
 import type { StoreHome } from '../state/state-folder.js';
 import { type Change, fromJson, type KeyValues, toJson } from '../state/stores.js';
+import { unlessStopped } from '../waiting.js';
 
 /** In the changelog, and so in the store: where the task resumes. A group's offsets can be stale; these cannot. */
 const OFFSETS_KEY = '!offsets';
@@ -40,7 +41,7 @@ export interface Restoration {
 export async function restore(restoration: Restoration): Promise<{ store: KeyValues; offsets: Offsets }> {
   const { stage, partition, reader, environment, stop } = restoration;
   const topic = stage.changelog.name;
-  const end = (await environment.log.ends([topic]))[topic]?.[partition] ?? 0;
+  const end = (await unlessStopped(environment.log.ends([topic]), stop))[topic]?.[partition] ?? 0;
   const { store, offset: start, savedAtMs } = await openTrusted(restoration, end);
   let writing = Promise.resolve();
   try {

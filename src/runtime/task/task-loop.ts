@@ -2,6 +2,7 @@ import type { Log, LogRecord, Page, Reader } from '../log.js';
 import { Merge } from '../merge/merge.js';
 import type { Input, Stage } from '../stage.js';
 import type { Topic } from '../topic.js';
+import { unlessStopped } from '../waiting.js';
 import type { Wire } from '../wire/wire.js';
 import type { Committer } from './committer.js';
 import { type Consumer, ITEMS_AT_A_TIME } from './consumer.js';
@@ -117,7 +118,7 @@ export class TaskLoop {
   }
 
   private async consumeMerged(input: Input, merge: Merge): Promise<void> {
-    const { consumer, committer } = this.parts;
+    const { consumer, committer, stop } = this.parts;
     const { name } = input.topic;
     for (let left = MERGED_AT_A_TIME, hasLooked = false; left > 0; ) {
       this.isMidPage = true;
@@ -129,7 +130,7 @@ export class TaskLoop {
       left -= items.length;
       if (merge.isEmpty || (merge.isWaiting && hasLooked)) break;
       if (!merge.isWaiting) continue;
-      await merge.look();
+      await unlessStopped(merge.look(), stop);
       hasLooked = true;
     }
     this.noteLag(input, merge.lag);

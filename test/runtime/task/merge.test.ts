@@ -8,13 +8,13 @@ const WRITTEN_MS = HOUR_MS;
 
 afterEach(() => vi.useRealTimers());
 
-/** Two writers, each with ten inputs to do. An event is its own time. */
-function setUp(offsets = {}, packs = []) {
-  const done = [0, 0];
+/** Writers, each with ten inputs to do. An event is its own time. */
+function setUp(offsets = {}, packs = [], partitions = 2) {
+  const done = Array(partitions).fill(0);
   const log = {
-    partitions: 2,
+    partitions,
     settled: async () => done.map((offset) => ({ in: offset })),
-    ends: async () => ({ in: [10, 10], out: [packs.length] }),
+    ends: async () => ({ in: done.map(() => 10), out: [packs.length] }),
   };
   const merging = { stage: 'writer', input: notesIn, timeOf: (ms) => ms };
   const unpack = ({ times }) => times.map((event) => ({ event }));
@@ -63,6 +63,30 @@ it('never holds a live event', () => {
   write(0, [WRITTEN_MS - 1000]);
   read();
   expect(take()).toEqual([WRITTEN_MS - 1000]);
+});
+
+it('lets a live event pass an older one that waits', () => {
+  const { write, read, take } = setUp({}, [], 3);
+  write(0, [1]);
+  write(1, [WRITTEN_MS]);
+  read();
+  expect(take()).toEqual([WRITTEN_MS]);
+});
+
+it('lets no steady flow of older events hold another back for long', async () => {
+  const { merge, done, write, read, take } = setUp({}, [], 3);
+  done.fill(10);
+  write(1, [100]);
+  const taken = [];
+  for (let older = 1; older <= 4; older++) {
+    read();
+    await merge.look();
+    // One more is always in before the last may go.
+    write(0, [older]);
+    read();
+    taken.push(...take());
+  }
+  expect(taken).toEqual([100, 1, 2, 3]);
 });
 
 it('gives up on a writer that is silent, but not on one that is slow', async () => {
