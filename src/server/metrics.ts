@@ -30,7 +30,8 @@ export class Metrics {
   private readonly restoreTime = this.taskGauge('restore_seconds', "The time that the task's restore took.");
 
   constructor() {
-    collectDefaultMetrics({ register: this.registry });
+    // Sampled every 10 ms, as by default, the event loop's delay would be half of an idle stage's work.
+    collectDefaultMetrics({ register: this.registry, eventLoopMonitoringPrecision: 100 });
   }
 
   observe(observation: Observation): void {
