@@ -18,7 +18,7 @@ const TONES: Record<Build['status'], Tone> = {
   skipped: 'plain',
 };
 
-export const spendOf = ({ cost }: Build) =>
+const spendOf = ({ cost }: Build) =>
   cost.llmUsd === 0 && cost.llmTokens > 0 ? plural(cost.llmTokens, 'token') : dollars(cost.llmUsd);
 
 export function Progress({ build }: { build: Build }) {
