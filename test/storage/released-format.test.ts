@@ -34,4 +34,5 @@ it.each(FORMATS)('opens a log of %s whole, with its cards, decisions and gate me
   const { title, at, id } = cards.find(({ status }) => status === 'pending');
   await sluice.run({ events: [{ source: 'elsewhere', url: 'https://elsewhere.example/copy', title, at }] });
   expect((await sluice.why('https://elsewhere.example/copy')).card?.id).toBe(id);
+  expect((await sluice.verify()).difference).toBeNull();
 });

@@ -73,7 +73,9 @@ export class Codec<Event> {
     }
     const [low, high] = this.fingerprint;
     if (bytes.readInt32LE(start + 2) === low && bytes.readInt32LE(start + 6) === high) return this.read(bytes, body);
-    return decodeBody(this.type, bytes, body, this.resolver(bytes.subarray(start, body)));
+    const { value, offset } = decodeBody<Event>(this.type, bytes, body, this.resolver(bytes.subarray(start, body)));
+    // avsc gives instances of its own classes, which no comparison would take for the plain objects of today.
+    return { value: this.read(this.encode(value), SINGLE_OBJECT_HEADER_BYTES).value, offset };
   }
 
   /** Events that lie end to end. `ends` is given where each one's bytes end. */
