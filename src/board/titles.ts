@@ -4,7 +4,7 @@ import { better, TitleIndex, type TitleMatch, type TitleQuery } from '../identit
 import { fold } from '../identity/words.js';
 import { Position, record, time } from '../runtime/schema/fields.js';
 import type { Task } from '../runtime/stage.js';
-import { SEGMENT_MS, type Segment, type Timeline } from '../runtime/state/stores.js';
+import { type Segment, segmentOf, type Timeline } from '../runtime/state/stores.js';
 import { codecOf } from '../runtime/wire/codec.js';
 
 const StoredTitle = record('StoredTitle', 'A title that a card was opened with. Its words are derived on loading.', {
@@ -109,8 +109,8 @@ export const titles: Timeline<OpeningTitle, TitleSegment> = {
 
 export function bestTitleMatch(task: Task, org: string, title: Title, query: TitleQuery) {
   let best: TitleMatch | null = null;
-  const last = Math.floor((query.at + query.windowMs) / SEGMENT_MS);
-  for (let number = Math.floor((query.at - query.windowMs) / SEGMENT_MS); number <= last; number++) {
+  const last = segmentOf(query.at + query.windowMs);
+  for (let number = segmentOf(query.at - query.windowMs); number <= last; number++) {
     best = better(best, task.segment(titles, org, number)?.best(title, query) ?? null);
   }
   return best as { entry: OpeningTitle; similarity: number } | null;

@@ -23,6 +23,11 @@ export function table<Row>(
 /** A timeline is cut into segments of this much event time. Stored keys depend on it. */
 export const SEGMENT_MS = 7 * DAY_MS;
 
+/** The number of the segment that holds a time. As a small integer, or V8 compiles every step anew when it meets another kind. */
+export function segmentOf(ms: number): number {
+  return Math.floor(ms / SEGMENT_MS) | 0;
+}
+
 /** One segment's entries, behind whatever index suits them. */
 export interface Segment<Entry = unknown> {
   /** Roughly the memory that it holds. */

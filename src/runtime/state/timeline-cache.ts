@@ -57,7 +57,7 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
   ) {}
 
   async open(): Promise<void> {
-    for (const [, value] of await this.store.scan(`${this.timeline.name}#`)) this.place(fromJson(value), null);
+    for (const [, value] of await this.store.scan(`${this.timeline.name}#`)) this.place(fromJson(value));
   }
 
   get(scope: string, number: number): Index | undefined {
@@ -72,7 +72,8 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
   /** The segment must be loaded, or not exist. */
   add(scope: string, number: number, entry: Entry): void {
     const slot =
-      this.slotOf(scope, number) ?? this.place({ scope, number, packs: 0, quietSinceMs: null }, this.timeline.create());
+      this.slotOf(scope, number) ??
+      this.hold(this.place({ scope, number, packs: 0, quietSinceMs: null }), this.timeline.create());
     (slot.index as Index).add(entry);
     slot.manifest.quietSinceMs = null;
     if (slot !== this.lastDirty) this.dirty.add(slot);
@@ -106,8 +107,7 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
           throw new StoreFailed(`a pack of ${this.manifestKey(slot.manifest)} is missing from the local state`);
         index.load(pack);
       }
-      slot.index = index;
-      this.loaded.add(slot);
+      this.hold(slot, index);
     }
     this.wanted.clear();
   }
@@ -149,11 +149,16 @@ export class TimelineCache<Entry = unknown, Index extends Segment<Entry> = Segme
     return slot;
   }
 
-  private place(manifest: Manifest, index: Index | null): Slot<Index> {
-    const slot = { manifest, index, usedInBatch: this.batch };
+  private place(manifest: Manifest): Slot<Index> {
+    const slot = { manifest, index: null, usedInBatch: this.batch };
     this.recent.fill(null);
     this.scopes.set(manifest.scope, (this.scopes.get(manifest.scope) ?? new Map()).set(manifest.number, slot));
-    if (index) this.loaded.add(slot);
+    return slot;
+  }
+
+  private hold(slot: Slot<Index>, index: Index): Slot<Index> {
+    slot.index = index;
+    this.loaded.add(slot);
     return slot;
   }
 

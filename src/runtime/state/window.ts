@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Position } from '../schema/fields.js';
 import type { Task } from '../stage.js';
-import { SEGMENT_MS, type Timeline } from './stores.js';
+import { segmentOf, type Timeline } from './stores.js';
 import { type Pass, WindowSegment } from './window-segment.js';
 
 /** A window's key: the SHA-256 of some text, one character a byte. The first ten bytes count. */
@@ -26,8 +26,8 @@ export class Window implements Timeline<Pass, WindowSegment> {
   /** The key's nearest pass that lies less than `windowMs` from `at`, before or after. */
   nearest(task: Task, key: string, at: number, windowMs: number): Pass | null {
     let nearest: Pass | null = null;
-    const last = Math.floor((at + windowMs) / SEGMENT_MS);
-    for (let number = Math.floor((at - windowMs) / SEGMENT_MS); number <= last; number++) {
+    const last = segmentOf(at + windowMs);
+    for (let number = segmentOf(at - windowMs); number <= last; number++) {
       const withinMs: number = nearest ? Math.abs(nearest.at - at) : windowMs;
       nearest = task.segment(this, '', number)?.nearest(key, at, withinMs) ?? nearest;
     }

@@ -2,7 +2,7 @@ import type { Partitioner } from '../partitioner.js';
 import type { Position } from '../schema/fields.js';
 import type { Input, Service, Task, Want } from '../stage.js';
 import type { State } from '../state/state.js';
-import { NOT_LOADED, SEGMENT_MS, type Segment, type Table, type Timeline } from '../state/stores.js';
+import { NOT_LOADED, type Segment, segmentOf, type Table, type Timeline } from '../state/stores.js';
 import type { Cell, TableCache } from '../state/table-cache.js';
 import type { Expiry, TimelineCache } from '../state/timeline-cache.js';
 import type { Topic } from '../topic.js';
@@ -158,7 +158,7 @@ export class Processor implements Task {
 
   append<Entry>(timeline: Timeline<Entry>, scope: string, at: number, entry: Entry): void {
     const cache = this.state.timeline<unknown, Segment>(timeline);
-    const number = Math.floor(at / SEGMENT_MS);
+    const number = segmentOf(at);
     // If the segment must be loaded first, the step can still be undone now.
     cache.get(scope, number);
     this.appended.push({ cache, scope, number, entry });
