@@ -6,7 +6,8 @@ import type { Wire } from './wire/wire.js';
 const WAIT_MS = 100;
 /** A writer that died leaves a transaction open until it times out. What lies behind one cannot be read until then. */
 const DEFAULT_PATIENCE_MS = 2000;
-const NEVER = new AbortController().signal;
+/** For a query, which nothing stops. */
+export const NEVER: AbortSignal = new AbortController().signal;
 
 export interface ReadOptions {
   stop?: AbortSignal;
@@ -65,7 +66,7 @@ export async function eventsOf<Event>(
   partition: number,
   page: Pick<Page, 'records'>,
 ): Promise<Stored<Event>[]> {
-  await wire.prepareToRead(page.records);
+  await wire.prepareToRead(page.records, NEVER);
   return [...storedIn(wire, topic, partition, page.records)];
 }
 

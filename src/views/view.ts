@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { storageError } from '../runtime/errors.js';
 import type { Cursor, Log } from '../runtime/log.js';
-import { partitionsOf, readToEnd, storedIn } from '../runtime/read-topic.js';
+import { NEVER, partitionsOf, readToEnd, storedIn } from '../runtime/read-topic.js';
 import { avroSchemaOf } from '../runtime/schema/avro-schema.js';
 import type { Wire } from '../runtime/wire/wire.js';
 import { FOLDS } from './folds.js';
@@ -85,7 +85,7 @@ export class View {
     for (const behind of apart(all.filter((cursor) => leftOf(cursor) > 0))) {
       for await (const { cursor, page } of readToEnd(log, behind)) {
         const { fold, partition, from } = cursor;
-        await wire.prepareToRead(page.records);
+        await wire.prepareToRead(page.records, NEVER);
         const isMine = this.transact(() => {
           if (this.offsetOf(fold, partition) !== from) return false;
           if (store.get(BEGUN_AT) === undefined) store.put(BEGUN_AT, Date.now());

@@ -1,16 +1,12 @@
 import { type Cost, FREE, sumOf, toMillionths } from '../../analysis/llm/cost.js';
 import { counterOf, type Verdict } from '../../events/verdict.js';
-import { DAY_MS, utcDate } from '../../runtime/time.js';
+import { DAY_MS, type Span as OpenSpan, utcDate } from '../../runtime/time.js';
 import { flowOf } from '../../views/flow.js';
 import type { Answers } from '../history/answers.js';
 import type { Side } from '../report.js';
 
 /** In event time. All of history is played, and only what lies within this is counted. */
-export interface Span {
-  sinceMs: number;
-  /** Exclusive. */
-  untilMs: number;
-}
+export type Span = Required<OpenSpan>;
 
 export function isWithin({ sinceMs, untilMs }: Span, at: number): boolean {
   return sinceMs <= at && at < untilMs;

@@ -37,7 +37,7 @@ export class Wire {
   }
 
   /** Must precede `read` for these records: it fetches the schemas that they name. */
-  async prepareToRead(records: LogRecord[], stop: AbortSignal = new AbortController().signal): Promise<void> {
+  async prepareToRead(records: LogRecord[], stop: AbortSignal): Promise<void> {
     if (!this.registry) return;
     for (const { value } of records) {
       if (!value || !isConfluent(value) || this.writers.has(value.readInt32BE(1))) continue;
